@@ -1,0 +1,30 @@
+"""Three nearest-neighbour papers, replicated, as scikit-learn estimators."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from knnbook.aaknn.classifier import AAKNNClassifier
+    from knnbook.beyond.simplex_knn import SimplexKNNClassifier
+    from knnbook.kls3c.clusterer import KLS3C
+    from knnbook.mdp3wd.classifier import ProgressiveTextClassifier
+
+__all__ = ["AAKNNClassifier", "KLS3C", "ProgressiveTextClassifier", "SimplexKNNClassifier"]
+
+_MODULES = {
+    "AAKNNClassifier": "aaknn.classifier",
+    "KLS3C": "kls3c.clusterer",
+    "ProgressiveTextClassifier": "mdp3wd.classifier",
+    "SimplexKNNClassifier": "beyond.simplex_knn",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import an estimator on first use, so that none pays for another's libraries."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'knnbook' has no attribute {name!r}")
+    return getattr(import_module(f"knnbook.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Our own methods, which none of the papers proposes."""

@@ -1,0 +1,34 @@
+"""Threads for compiled kernels.
+
+Kernels release the GIL and run on plain threads rather than in numba's parallel loops: they
+compile faster, survive a fork, and may be called from several threads at once.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+
+_pools = cache(ThreadpoolController)
+
+
+def n_threads() -> int:
+    """The usable cores, or ``NUMBA_NUM_THREADS``, which joblib lowers in its workers."""
+    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+
+
+def map_blocks(work: Callable[[slice], T], n: int, size: int) -> list[T]:
+    """Call ``work`` on consecutive slices of ``range(n)`` in threads; results keep their order.
+
+    The slices do not depend on the number of threads, so neither does the result.
+    """
+    blocks = [slice(start, min(start + size, n)) for start in range(0, n, size)]
+    if len(blocks) <= 1 or n_threads() == 1:
+        return [work(block) for block in blocks]
+    with _pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(n_threads()) as pool:
+        return list(pool.map(work, blocks))

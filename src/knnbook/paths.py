@@ -1,0 +1,35 @@
+"""Where the book's sources and the caches are."""
+
+import os
+from pathlib import Path
+
+import pooch
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def shipped_sources() -> Path:
+    """The book as installed: inside the wheel, or the checkout of an editable install."""
+    return PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parents[1]
+
+
+def root() -> Path:
+    """The book being run: ``KNNBOOK_ROOT``, the one around this folder, or the installed one."""
+    if given := os.environ.get("KNNBOOK_ROOT"):
+        return Path(given)
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "_toc.yml").is_file() and (folder / "data" / "claims").is_dir():
+            return folder
+    return shipped_sources()
+
+
+def cache_folder(name: str) -> Path:
+    """A folder of the cache, which ``KNNBOOK_CACHE`` moves."""
+    folder = Path(os.environ.get("KNNBOOK_CACHE") or pooch.os_cache("knnbook")) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def switch(name: str) -> bool:
+    """Whether the environment variable ``KNNBOOK_<name>`` is on."""
+    return os.environ.get(f"KNNBOOK_{name}", "").lower() not in ("", "0", "false", "no")
