@@ -1,0 +1,270 @@
+"""Exact nearest neighbours: a k-d tree in few dimensions, a screened product in many.
+
+Both measure a distance as the float64 sum of squared differences, and only ever skip a row
+whose distance is proved too large.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+
+from knnbook.core.threads import map_blocks
+
+TREE_DIMENSIONS = 8
+LEAF = 24
+QUERY_BLOCK = 256
+TILE = 256 * 1024  # float32 products held at a time: they stay in the processor's cache
+STRIDE = 64
+
+Neighbors = tuple[np.ndarray, np.ndarray]
+
+
+class NeighborIndex:
+    """The rows of ``X``, ready for Euclidean search.
+
+    Searches return ``(squared_distances, indices)``, each queries × k, sorted by distance and
+    then by row index: a tie goes to the lower index.
+    """
+
+    def __init__(self, X: ArrayLike) -> None:
+        self.X = _as_rows(X, "X")
+        self._engine = _Tree(self.X) if self.X.shape[1] <= TREE_DIMENSIONS else _Screen(self.X)
+
+    def query(self, Q: ArrayLike, k: int) -> Neighbors:
+        """The ``k`` nearest rows to each row of ``Q``."""
+        Q = _as_rows(Q, "Q")
+        if Q.shape[1] != self.X.shape[1]:
+            raise ValueError(f"Q must have {self.X.shape[1]} columns, got {Q.shape[1]}.")
+        found = _blank(len(Q), k, len(self.X))
+        self._engine.query(Q, *found)
+        return found
+
+    def others(self, k: int) -> Neighbors:
+        """The ``k`` nearest other rows to each row. Its duplicates count; the row does not."""
+        found = _blank(len(self.X), k, len(self.X) - 1)
+        self._engine.others(*found)
+        return found
+
+
+def _as_rows(X: ArrayLike, name: str) -> np.ndarray:
+    X = np.require(X, np.float64, "CWE")
+    if X.ndim != 2:
+        raise ValueError(f"{name} must have two dimensions, got shape {X.shape}.")
+    if X.size and not (X.min() > -1e150 and X.max() < 1e150):
+        raise ValueError(
+            f"{name} must be finite and within ±1e150, got values from {X.min()} to {X.max()}."
+        )
+    return X
+
+
+def _blank(n: int, k: int, most: int) -> Neighbors:
+    if not 1 <= k <= most:
+        raise ValueError(f"k must be from 1 to {most}, got {k}.")
+    return np.full((n, k), np.inf), np.full((n, k), -1, dtype=np.intp)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _offer(distances: np.ndarray, indices: np.ndarray, i: int, distance: float, row: int) -> None:
+    """Insert ``row`` in the sorted list of query ``i``, if it belongs there."""
+    last = place = distances.shape[1] - 1
+    while place >= 0 and (
+        distance < distances[i, place]
+        or (distance == distances[i, place] and row < indices[i, place])
+    ):
+        if place < last:
+            distances[i, place + 1] = distances[i, place]
+            indices[i, place + 1] = indices[i, place]
+        place -= 1
+    if place < last:
+        distances[i, place + 1] = distance
+        indices[i, place + 1] = row
+
+
+class _Tree:
+    """A balanced k-d tree in arrays: node ``i`` has the children ``2i`` and ``2i + 1``."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        nodes = 2 << (max(len(X) - 1, 0) // LEAF).bit_length()
+        self.points, self.rows = X.copy(), np.arange(len(X))
+        self.boxes = np.empty((nodes, 2, X.shape[1]))
+        self.spans = np.zeros((nodes, 3), dtype=np.intp)  # start, stop, lowest row
+        _grow(self.points, self.rows, self.boxes, self.spans)
+
+    def query(self, Q: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> None:
+        self._search(Q, np.arange(len(Q)), False, distances, indices)
+
+    def others(self, distances: np.ndarray, indices: np.ndarray) -> None:
+        self._search(self.points, self.rows, True, distances, indices)
+
+    def _search(self, Q: np.ndarray, slots: np.ndarray, own: bool, *found: np.ndarray) -> None:
+        tree = self.points, self.rows, self.boxes, self.spans
+        map_blocks(lambda b: _descend(*tree, Q[b], slots[b], own, *found), len(Q), 1024)
+
+
+@njit(cache=True, nogil=True)
+def _grow(points: np.ndarray, rows: np.ndarray, boxes: np.ndarray, spans: np.ndarray) -> None:
+    """Halve each node across its widest side, reordering ``points`` and ``rows``."""
+    spans[1, 1] = len(points)
+    for node in range(1, len(spans)):
+        start, stop, lowest = spans[node, 0], spans[node, 1], len(points)
+        axis, widest = 0, 0.0
+        for f in range(points.shape[1]):
+            low, high = np.inf, -np.inf
+            for j in range(start, stop):
+                low, high = min(low, points[j, f]), max(high, points[j, f])
+                lowest = min(lowest, rows[j])
+            boxes[node, 0, f], boxes[node, 1, f] = low, high
+            if high - low > widest:
+                axis, widest = f, high - low
+        spans[node, 2] = lowest
+        if 2 * node < len(spans):
+            middle = (start + stop) // 2
+            _select(points, rows, axis, start, stop - 1, middle)
+            spans[2 * node, 0], spans[2 * node, 1] = start, middle
+            spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
+
+
+@njit(cache=True, nogil=True)
+def _select(points: np.ndarray, rows: np.ndarray, f: int, low: int, high: int, rank: int) -> None:
+    """Hoare's selection on (coordinate ``f``, row), so that duplicates split by row."""
+    while low < high:
+        i, j = low, high
+        pivot = low + (low + high) * 2654435761 % 4294967291 % (high - low + 1)
+        value, row = points[pivot, f], rows[pivot]
+        while i <= j:
+            while points[i, f] < value or (points[i, f] == value and rows[i] < row):
+                i += 1
+            while points[j, f] > value or (points[j, f] == value and rows[j] > row):
+                j -= 1
+            if i <= j:
+                for g in range(points.shape[1]):
+                    points[i, g], points[j, g] = points[j, g], points[i, g]
+                rows[i], rows[j] = rows[j], rows[i]
+                i, j = i + 1, j - 1
+        if j < rank:
+            low = i
+        if rank < i:
+            high = j
+
+
+@njit(cache=True, nogil=True)
+def _descend(
+    points: np.ndarray,
+    rows: np.ndarray,
+    boxes: np.ndarray,
+    spans: np.ndarray,
+    Q: np.ndarray,
+    slots: np.ndarray,
+    own: bool,
+    distances: np.ndarray,
+    indices: np.ndarray,
+) -> None:
+    """Search the tree depth first, nearer child first; query ``q`` fills row ``slots[q]``."""
+    stack, gaps = np.empty(64, np.intp), np.empty(64)
+    last = distances.shape[1] - 1
+    for q in range(len(Q)):
+        i, top, worst = slots[q], 1, np.inf
+        stack[0], gaps[0] = 1, 0.0
+        while top:
+            top -= 1
+            node = stack[top]
+            if gaps[top] > worst or (gaps[top] == worst and spans[node, 2] > indices[i, last]):
+                continue
+            if 2 * node < len(spans):
+                left = right = 0.0
+                for f in range(Q.shape[1]):
+                    x = Q[q, f]
+                    left += (x - min(max(x, boxes[2 * node, 0, f]), boxes[2 * node, 1, f])) ** 2
+                    right += (
+                        x - min(max(x, boxes[2 * node + 1, 0, f]), boxes[2 * node + 1, 1, f])
+                    ) ** 2
+                stack[top], gaps[top] = 2 * node + (left <= right), max(left, right)
+                stack[top + 1], gaps[top + 1] = 2 * node + (left > right), min(left, right)
+                top += 2
+                continue
+            for j in range(spans[node, 0], spans[node, 1]):
+                distance = 0.0
+                for f in range(Q.shape[1]):
+                    distance += (Q[q, f] - points[j, f]) ** 2
+                if distance <= worst and not (own and rows[j] == i):
+                    _offer(distances, indices, i, distance, rows[j])
+                    worst = distances[i, last]
+
+
+class _Screen:
+    """Lower bounds on all distances from one float32 product; the few that pass are measured.
+
+    Rows are centred, scaled and clipped (which only shortens distances). The product of
+    ``(q, |q|², 1)`` and ``(-2x, 1, |x|²)`` is their squared distance; both norms are shrunk by
+    more than its worst rounding error.
+    """
+
+    def __init__(self, X: np.ndarray) -> None:
+        sample = X[:: len(X) // 256 + 1]
+        self.X, self.centre = X, np.median(sample, axis=0)
+        self.scale = 1 / max(np.median(np.abs(sample - self.centre).max(axis=1)), 1e-100)
+        self.right = np.empty((len(X), X.shape[1] + 2), dtype=np.float32)
+        _lift(X, self.centre, self.scale, True, self.right)
+
+    def query(
+        self, Q: np.ndarray, distances: np.ndarray, indices: np.ndarray, own: bool = False
+    ) -> None:
+        def work(b: slice) -> None:
+            left = np.empty((b.stop - b.start, self.right.shape[1]), dtype=np.float32)
+            _lift(Q[b], self.centre, self.scale, False, left)
+            width = TILE // len(left)
+            for start in range(0, len(self.X), width):
+                bounds = left @ self.right[start : start + width].T
+                _sift(bounds, self.scale**2, Q, b.start, self.X, start, own, distances, indices)
+
+        map_blocks(work, len(Q), QUERY_BLOCK)
+
+    def others(self, distances: np.ndarray, indices: np.ndarray) -> None:
+        self.query(self.X, distances, indices, True)
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _lift(X: np.ndarray, centre: np.ndarray, scale: float, right: bool, out: np.ndarray) -> None:
+    d = X.shape[1]
+    factor = -2.0 if right else 1.0
+    for i in range(len(X)):
+        norm = 0.0
+        for f in range(d):
+            z = min(max((X[i, f] - centre[f]) * scale, -1e14), 1e14)
+            out[i, f] = factor * z
+            norm += z * z
+        out[i, d + right] = norm * (1 - (d + 8) * 2.0**-22) - 1e-30
+        out[i, d + 1 - right] = 1
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _sift(
+    bounds: np.ndarray,
+    unit: float,
+    Q: np.ndarray,
+    first_query: int,
+    X: np.ndarray,
+    first_row: int,
+    own: bool,
+    distances: np.ndarray,
+    indices: np.ndarray,
+) -> None:
+    """Measure the pairs whose bound is below the query's current k-th distance."""
+    for q in range(len(bounds)):
+        i = first_query + q
+        limit = np.float32(distances[i, -1] * unit)
+        for start in range(0, bounds.shape[1], STRIDE):
+            part = bounds[q, start : start + STRIDE]
+            passed = False
+            for j in range(len(part)):
+                passed |= part[j] <= limit
+            if not passed or distances[i, -1] == 0:
+                continue
+            for j in range(len(part)):
+                row = first_row + start + j
+                if part[j] <= limit and not (own and row == i):
+                    distance = 0.0
+                    for f in range(X.shape[1]):
+                        distance += (Q[i, f] - X[row, f]) ** 2
+                    _offer(distances, indices, i, distance, row)
+                    limit = np.float32(distances[i, -1] * unit)
