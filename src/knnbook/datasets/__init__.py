@@ -1,0 +1,6 @@
+"""The data sets of the book."""
+
+from knnbook.datasets.registry import ChecksumError, DataUnavailable, fetch
+from knnbook.datasets.tables import load
+
+__all__ = ["ChecksumError", "DataUnavailable", "fetch", "load"]

@@ -1,0 +1,60 @@
+"""Measurement tables: computed once and shared, or taken from the record when data is missing."""
+
+import io
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from knnbook import fingerprint
+from knnbook.cache import cached
+from knnbook.datasets.registry import SOURCES, DataUnavailable, fetch
+from knnbook.paths import root, switch
+
+Experiment = Callable[..., pd.DataFrame]
+
+
+class Measurement(NamedTuple):
+    file: str  # its place below data/recorded/
+    csv: str
+    missing: str | None  # the data set for want of which the rows are the recorded ones
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    return table.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+
+
+def from_csv(text: str) -> pd.DataFrame:
+    return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""], low_memory=False)
+
+
+def measure(
+    experiment: Experiment, dataset: str | None, timed: bool, parameters: dict[str, Any]
+) -> Measurement:
+    """Run ``experiment(dataset, **parameters)``.
+
+    Fresh rows pass through CSV as recorded ones do, so that a page cannot tell them apart.
+    """
+    module = experiment.__module__
+    stem = filter(None, [experiment.__name__, dataset, fingerprint.digest(parameters)[:8]])
+    file = f"{module.removeprefix('knnbook.').split('.')[0]}/{'-'.join(stem)}.csv"
+
+    def compute() -> str:
+        return to_csv(experiment(*filter(None, [dataset]), **parameters))
+
+    try:
+        if dataset in SOURCES:
+            fetch(dataset)  # a cached table is no excuse for a missing or altered file
+        if timed or not module.startswith("knnbook."):  # a reader's own function has no key
+            return Measurement(file, compute(), None)
+        key = [file, module, parameters, fingerprint.of_module(module)]
+        return Measurement(file, cached("measurements", key, compute), None)
+    except DataUnavailable as error:
+        record = root() / "data" / "recorded" / file
+        if switch("STRICT") or not record.is_file():
+            error.add_note(
+                "Recorded rows stand in only at the book's own parameters, and not under "
+                "KNNBOOK_STRICT. To go on without this set, leave it out of `datasets`."
+            )
+            raise
+        return Measurement(file, record.read_text(encoding="utf-8"), error.name)

@@ -1,0 +1,142 @@
+"""What a notebook uses to measure, to show its results and to judge its claims."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from knnbook.datasets.registry import DataUnavailable, fetch
+from knnbook.paths import switch
+from knnbook.report import markup, measurements, style
+from knnbook.report.claims import load_claims
+from knnbook.report.rules import Outcome
+
+
+class Page:
+    """One page of the book, such as ``Page("aaknn", "fig04")``.
+
+    What the build needs from a run travels in its outputs' metadata, under ``knnbook``.
+    """
+
+    def __init__(self, paper: str, item: str) -> None:
+        self.paper, self.item = paper, item
+        self.claims = load_claims(paper)
+        self.missing: set[str] = set()
+        style.use()
+
+    def measure(
+        self,
+        experiment: measurements.Experiment,
+        datasets: str | Sequence[str] | None = None,
+        *,
+        timed: bool = False,
+        **parameters: Any,
+    ) -> pd.DataFrame:
+        """The rows of ``experiment(name, **parameters)`` for each name, with a ``dataset`` column.
+
+        Without ``datasets`` it is called once, with no name. ``timed`` tables are never cached.
+        """
+        names = [datasets] if datasets is None or isinstance(datasets, str) else list(datasets)
+        if not names:
+            raise ValueError("`datasets` must name at least one data set; got none.")
+        found = {name: measurements.measure(experiment, name, timed, parameters) for name in names}
+        missing = sorted({m.missing for m in found.values() if m.missing})
+        notice = ""
+        if new := [name for name in missing if name not in self.missing]:
+            notice = markup.paragraph(
+                f"Recorded, not re-run: {', '.join(new)}. The data could not be had for this "
+                "build, so those rows are from the project's last full run.",
+                "notice",
+            )
+        self.missing.update(missing)
+        _emit(notice, measurements={m.file: m.csv for m in found.values()}, missing=missing)
+        tables = {name: measurements.from_csv(m.csv) for name, m in found.items()}
+        if datasets is None:
+            return tables[None]
+        return pd.concat(tables, names=["dataset"]).reset_index(level=0).reset_index(drop=True)
+
+    def can_show(self, dataset: str, *, restricted: bool = False) -> bool:
+        """Whether the data itself can be drawn or quoted. If not, a note takes its place.
+
+        ``restricted`` material, which is faces and corpus text, is left out of a published site.
+        """
+        if restricted and switch("PUBLISH"):
+            note = f"Left out: {dataset} may not be republished. A local build shows this part."
+            _emit(markup.paragraph(note, "notice"))
+            return False
+        try:
+            fetch(dataset)
+        except DataUnavailable:
+            if switch("STRICT"):
+                raise
+            note = f"Left out: this part needs the data set {dataset}, which could not be had."
+            _emit(markup.paragraph(note, "notice"), missing=[dataset])
+            return False
+        return True
+
+    def figure(self, figure: Figure, caption: str, *, alt: str, data: pd.DataFrame | None) -> None:
+        """Show and close a figure. ``data`` is the tidy table behind it, offered as a download."""
+        png = io.BytesIO()
+        figure.savefig(png, format="png", dpi=150, facecolor="white")
+        plt.close(figure)
+        bundle = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
+        size = {"alt": alt, "width": round(100 * figure.get_figwidth())}
+        display(bundle, raw=True, metadata={"image/png": size})
+        self._caption(caption, data)
+
+    def table(
+        self,
+        frame: pd.DataFrame,
+        caption: str,
+        *,
+        digits: int = 1,
+        best: pd.DataFrame | None = None,
+        data: pd.DataFrame | None = None,
+    ) -> None:
+        """Show a table. ``best`` holds the numbers by which to mark each row's top two cells."""
+        _emit(markup.table(frame, digits, best))
+        self._caption(caption, data)
+
+    def say(self, markdown: str) -> None:
+        """Show computed prose. Pass any text of a user's through ``literal`` first."""
+        display({"text/markdown": markdown}, raw=True)
+
+    def judge(self, claim: str, evidence: Any) -> Outcome:
+        """What a claim's rule makes of some other evidence. The scoreboard does not see it."""
+        return self.claims[claim].judge(evidence)
+
+    def verdicts(self, **evidence: Any) -> dict[str, Outcome]:
+        """Judge every claim of this page, each on the evidence passed under its id."""
+        own = {name: claim for name, claim in self.claims.items() if claim.item == self.item}
+        if unknown := evidence.keys() - own.keys():
+            raise ValueError(f"{self.item} has no claim {sorted(unknown)}; it has {list(own)}.")
+        outcomes = {name: claim.judge(evidence.get(name)) for name, claim in own.items()}
+        recorded = (
+            [f"recorded, not re-run: {', '.join(sorted(self.missing))}"] if self.missing else []
+        )
+        shared = ("paper", "item", "section", "claim", "published", "headline", "substitute")
+        results = [
+            {field: getattr(claim, field) for field in shared}
+            | {"id": f"{self.paper}-{name}", "stated": claim.published_text()}
+            | {"caveats": claim.caveats() + recorded, "recorded": bool(recorded)}
+            | outcomes[name]._asdict()
+            for name, claim in own.items()
+        ]
+        _emit(markup.verdicts(results), results=results)
+        return outcomes
+
+    def _caption(self, caption: str, data: pd.DataFrame | None) -> None:
+        if data is None:
+            return _emit(markup.paragraph(caption, "caption"))
+        csv = measurements.to_csv(data)
+        link = markup.download(csv, f"{self.paper}_{self.item}.csv")
+        _emit(markup.paragraph(caption, "caption", link), table=csv)
+
+
+def _emit(html: str, **facts: Any) -> None:
+    display({"text/html": html}, raw=True, metadata={"knnbook": facts} if facts else {})

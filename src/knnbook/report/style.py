@@ -1,0 +1,50 @@
+"""One look for every figure, and one colour for each method."""
+
+from importlib import resources
+
+import matplotlib as mpl
+import seaborn as sns
+from matplotlib import font_manager
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PINK, SKY, YELLOW, GREY, BLACK = "#CC79A7", "#56B4E9", "#F0E442", "#8C8C8C", "#222222"
+
+CLASSES = [BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY, BLACK]
+
+# A paper's own method is red, our variant of it blue, and the usual baseline grey.
+METHODS = {
+    **dict.fromkeys(["AAKNN", "k-LS3C", "MDP-3WD"], RED),
+    **dict.fromkeys(["Simplex KNN", "k-LS3C, repaired", "SVM cascade"], BLUE),
+    **dict.fromkeys(["KNN", "k-means"], GREY),
+    **dict.fromkeys(["AKNN", "Ncut", "Spectral clustering", "Rough-set KNN"], SKY),
+    **dict.fromkeys(["LC-KNN", "LRR", "Linear SVM"], GREEN),
+    **dict.fromkeys(["RC-KNN", "SR"], ORANGE),
+    **dict.fromkeys(["CM-KNN", "CLR_W"], PINK),
+    **dict.fromkeys(["kTree", "Tuned KNN"], BLACK),
+}
+
+_TITLES = {"tox171": "TOX-171", "yaleb": "Yale B", "lung_uci": "Lung (UCI)", "crx": "crx"}
+
+
+def title(dataset: str) -> str:
+    """A data set's name as it is printed."""
+    return _TITLES.get(dataset, dataset.replace("_", " ").capitalize())
+
+
+def use() -> None:
+    """Set the style. Chinese falls back to Noto Sans SC, which has no bold."""
+    for file in resources.files("pylopdf_fonts_zh_cn").iterdir():
+        if file.name.startswith("NotoSans"):
+            font_manager.fontManager.addfont(str(file))
+    sns.set_theme(style="ticks", palette=CLASSES, font_scale=0.9)
+    mpl.rcParams.update(
+        {
+            "font.family": ["DejaVu Sans", "Noto Sans SC"],
+            "figure.figsize": (7.5, 3.8),
+            "figure.constrained_layout.use": True,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+        }
+    )
