@@ -1,0 +1,108 @@
+"""Nearest documents by cosine, and the memberships that they give."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+
+from knnbook.core.threads import map_blocks
+
+
+class Judgement(NamedTuple):
+    label: np.ndarray  # class numbers
+    membership: np.ndarray
+    similarities: int = 0  # how many were computed
+
+
+@njit(cache=True, nogil=True)
+def _search(
+    queries: tuple, postings: tuple, n_documents: int, rows: np.ndarray, cosines: np.ndarray
+) -> int:
+    """Fill each query's row of ``rows`` and ``cosines``, and count the non-zero cosines."""
+    query_starts, query_terms, query_weights = queries
+    starts, documents, weights = postings
+    totals = np.zeros(n_documents, np.float32)
+    last, computed = rows.shape[1] - 1, 0
+    for q in range(len(rows)):
+        for i in range(query_starts[q], query_starts[q + 1]):
+            term, weight = query_terms[i], query_weights[i]
+            for j in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                totals[np.uint32(documents[j])] += weight * weights[j]
+        least = np.float32(0)
+        for document in range(n_documents):
+            total = totals[document]
+            if total > least:
+                place = last
+                while place > 0 and cosines[q, place - 1] < total:
+                    cosines[q, place], rows[q, place] = cosines[q, place - 1], rows[q, place - 1]
+                    place -= 1
+                cosines[q, place], rows[q, place] = total, document
+                least = cosines[q, last]
+        for document in range(n_documents):
+            computed += totals[document] > 0
+            totals[document] = 0
+    return computed
+
+
+class InvertedIndex:
+    """Unit vectors listed by term, so that a query meets only documents that share a term."""
+
+    def __init__(self, vectors: csr_array) -> None:
+        by_term = vectors.tocsc()
+        self.postings = by_term.indptr, by_term.indices, by_term.data
+        self.size = vectors.shape[0]
+
+    def search(self, queries: csr_array, k: int) -> tuple[np.ndarray, np.ndarray, int]:
+        """The k nearest rows, their cosines and the number of cosines computed.
+
+        Of equally near rows the earlier comes first. Places left over have a cosine of 0.
+        """
+        n = queries.shape[0]
+        rows, cosines = np.zeros((n, k), np.int64), np.zeros((n, k), np.float32)
+
+        def work(block: slice) -> int:
+            part = queries.indptr[block.start : block.stop + 1], queries.indices, queries.data
+            return _search(part, self.postings, self.size, rows[block], cosines[block])
+
+        return rows, cosines, sum(map_blocks(work, n, 128))
+
+
+def vote(
+    labels: np.ndarray, cosines: np.ndarray, by_count: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """The class with the largest share of the neighbours' similarity (or votes), and the share.
+
+    A tie goes to the class of the nearer neighbour.
+    """
+    weights = (cosines > 0 if by_count else cosines).astype(float)
+    queries = np.arange(len(labels))
+    by_class = np.zeros((len(labels), labels.max(initial=0) + 1))
+    np.add.at(by_class, (queries[:, None], labels), weights)
+    best = labels[queries, by_class[queries[:, None], labels].argmax(axis=1)]
+    whole = by_class.sum(axis=1)
+    return best, by_class[queries, best] / np.where(whole > 0, whole, 1)
+
+
+class NeighbourVote:
+    """KNN on unit vectors. Of equally near documents, those of the earlier class are taken."""
+
+    def __init__(self, n_neighbors: int, by_count: bool = False) -> None:
+        self.n_neighbors, self.by_count = n_neighbors, by_count
+
+    def fit(self, vectors: csr_array, y: np.ndarray) -> Self:
+        self.order = np.argsort(y, kind="stable")
+        self.index, self.labels = InvertedIndex(vectors[self.order]), y[self.order]
+        return self
+
+    def judge(self, vectors: csr_array) -> Judgement:
+        rows, cosines, computed = self.index.search(vectors, self.n_neighbors)
+        return Judgement(*vote(self.labels[rows], cosines, self.by_count), computed)
+
+    def judge_left_out(self, vectors: csr_array, own: np.ndarray) -> Judgement:
+        """Judge the training rows ``own``, each left out of its own neighbours."""
+        rows, cosines, computed = self.index.search(vectors, self.n_neighbors + 1)
+        itself = (self.order[rows] == own[:, None]) & (cosines > 0)
+        others = np.argsort(itself, axis=1, kind="stable")[:, :-1]
+        rows, cosines = (np.take_along_axis(a, others, axis=1) for a in (rows, cosines))
+        return Judgement(*vote(self.labels[rows], cosines, self.by_count), computed)
