@@ -1,0 +1,96 @@
+"""Spectral clustering of a sparse symmetric graph, with its connected pieces made explicit."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from knnbook.kls3c.assign import SURPLUS, kmeans, lowest_cut
+from knnbook.kls3c.eigen import lowest_eigenpairs
+from knnbook.kls3c.pieces import adopt_pieces, join_pieces
+
+CUTS = ("normalised", "unit_rows", "unnormalised")
+SMALL = 0.1  # a piece is small below this share of an average cluster
+CLEAR_GAP = 6.0  # successive eigenvalues of one even cluster differ by a factor of 4 at most
+
+
+class Spectrum:
+    """A graph's pieces and lowest eigenvectors: computed once, clustered as often as needed.
+
+    ``cut`` is "normalised" (L·x = λ·D·x, Shi and Malik), "unit_rows" (the same, with each row
+    scaled to unit length, as Ng, Jordan and Weiss) or "unnormalised" (L·x = λ·x).
+    """
+
+    def __init__(self, graph: sparse.csr_array, n_clusters: int, cut: str = "normalised") -> None:
+        self.graph, self.n_clusters, self.cut = graph, n_clusters, cut
+        # On a symmetric graph the strong components are the pieces, and need no transpose.
+        self.n_pieces, self.piece = connected_components(graph, connection="strong")
+        self.mass = np.ones(graph.shape[0]) if cut == "unnormalised" else graph.sum(axis=1)
+        self._vectors: np.ndarray | None = None
+
+    def textbook_labels(self, rng: np.random.RandomState) -> np.ndarray:
+        """One run of k-means on the lowest eigenvectors.
+
+        With more pieces than clusters, any mix of the pieces' own vectors is as low as any other.
+        An eigensolver returns an arbitrary one; this draws it from ``rng``.
+        """
+        c, p = self.n_clusters, self.n_pieces
+        if p > c:
+            mix = np.linalg.qr(rng.standard_normal((p, c)))[0]
+            points = (mix / np.sqrt(np.bincount(self.piece, self.mass))[:, None])[self.piece]
+            return kmeans(self._scaled(points), c, rng)
+        if p == c:
+            return self.piece
+        if self._vectors is None:
+            lowest = lowest_eigenpairs(self.graph, self.mass, self.piece, c - p)[1][:, : c - p]
+            self._vectors = self._scaled(_embedding(self.mass, self.piece, lowest))
+        return kmeans(self._vectors, c, rng)
+
+    def repaired_labels(self, X: np.ndarray) -> np.ndarray:
+        """Repeatable labels, with surplus and small pieces placed by their distances in ``X``."""
+        c, sizes = self.n_clusters, np.bincount(self.piece)
+        small = SMALL * len(X) / c
+        large = sizes >= small
+        if c == 1:
+            return np.zeros(len(X), dtype=np.intp)
+        if self.n_pieces == c and large.all():
+            return self.piece
+        if self.n_pieces > c and (large.sum() >= c or 2 * sizes[large].sum() < len(X)):
+            return join_pieces(X, self.piece, c, small)
+        if large.all():
+            return self._split(self.graph, self.mass, self.piece, 0)
+        main, labels = large[self.piece], np.full(len(X), -1)
+        piece = (large.cumsum() - 1)[self.piece[main]]
+        graph = self.graph[main][:, main]
+        labels[main] = self._split(graph, self.mass[main], piece, np.count_nonzero(~large))
+        spare = np.argsort(-sizes, kind="stable")[large.sum() :][: c - len(set(labels[main]))]
+        for p in spare:
+            labels[self.piece == p] = labels.max() + 1
+        if labels.min() < 0:
+            adopt_pieces(X, self.piece, labels)
+        return labels
+
+    def _split(
+        self, graph: sparse.csr_array, mass: np.ndarray, piece: np.ndarray, n_small: int
+    ) -> np.ndarray:
+        """Cluster the large pieces, leaving a cluster to each small one if the spectrum says so."""
+        n_large = piece.max() + 1
+        count = min(self.n_clusters, len(mass)) - n_large
+        values, vectors = lowest_eigenpairs(graph, mass, piece, count, max(SURPLUS))
+        fewer = count - n_small
+        if n_small and fewer >= 0:
+            gaps = np.r_[np.inf, values[1:] / np.maximum(values[:-1], 1e-15), 1]
+            if gaps[count] < min(gaps[fewer], CLEAR_GAP):
+                count = fewer
+        if count == 0:
+            return piece
+        return lowest_cut(graph, self._scaled(_embedding(mass, piece, vectors)), n_large + count)
+
+    def _scaled(self, points: np.ndarray) -> np.ndarray:
+        if self.cut == "unit_rows":
+            return points / np.linalg.norm(points, axis=1, keepdims=True)
+        return points
+
+
+def _embedding(mass: np.ndarray, piece: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    own = np.diag(np.bincount(piece, mass) ** -0.5).astype(vectors.dtype)
+    return np.hstack([own[piece], vectors])
