@@ -1,0 +1,116 @@
+"""The ``knnbook`` command."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from knnbook.build import batch, record, sweep
+from knnbook.build.notebooks import BuildError, book_runs, select
+from knnbook.cache import write_whole
+from knnbook.datasets.registry import SOURCES
+from knnbook.paths import root, shipped_sources
+from knnbook.report.measurements import to_csv
+
+Pairs = tuple[tuple[str, str], ...]
+FOLDER = click.Path(file_okay=False, path_type=Path)
+BOOK = ("_config.yml", "_toc.yml", "book", "notebooks", "data", "tests")
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (BuildError, PermissionError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="knnbook")
+def main() -> None:
+    """Run and build a replication of three nearest-neighbour papers."""
+
+
+@main.command()
+@click.argument("items", nargs=-1, metavar="[ITEM]...")
+@click.option("-p", "fixed", nargs=2, multiple=True, metavar="NAME VALUE", help="Set a parameter.")
+@click.option("--grid", nargs=2, multiple=True, metavar="NAME V1,V2", help="Run every combination.")
+@click.option("--jobs", type=click.IntRange(1), help="Notebooks at once [the cores, up to 4].")
+@click.option("--out", type=FOLDER, help="Where the executed notebooks go [runs/, or the book's].")
+@click.option("--force", is_flag=True, help="Also run what is up to date.")
+@click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
+def run(
+    items: tuple[str, ...],
+    fixed: Pairs,
+    grid: Pairs,
+    jobs: int | None,
+    out: Path | None,
+    force: bool,
+    scheduler: str | None,
+) -> None:
+    """Run notebooks. An ITEM is a paper (kls3c) or a notebook's prefix (kls3c/fig10)."""
+    if fixed or grid or root().name == "_book":  # never write into an installed package
+        out = out or Path("runs")
+    if out and out.resolve() == (root() / "notebooks").resolve():
+        raise BuildError("--out may not be notebooks/, which holds the sources.")
+    if out and (fixed or grid):
+        runs = sweep.plan(select(root(), items), dict(fixed), dict(grid), out)
+    else:
+        runs = book_runs(root(), items, out)
+    force = force or bool(fixed and not grid)  # such a run may have files of the user's to write
+    failures = batch.run_all(runs, jobs, force=force, scheduler=scheduler)
+    for done in (each for each in runs if each.name not in failures):
+        click.echo(os.path.relpath(done.output))
+    if out and grid and not (table := sweep.gather(runs, list(dict(grid)))).empty:
+        write_whole(out / "sweep.csv", to_csv(table).encode())
+        click.echo(out / "sweep.csv")
+    if notice := batch.recorded_notice(runs):
+        click.echo(notice)
+    batch.raise_for(failures)
+
+
+@main.command()
+@click.argument("folder", type=FOLDER, required=False, metavar="[DIR]")
+def build(folder: Path | None) -> None:
+    """Write the book's sources to DIR, and build them. Files already there are kept."""
+    folder = folder or (root() if root() in (Path.cwd(), *Path.cwd().parents) else Path("knnbook"))
+    shipped = shipped_sources()
+    config = folder / "_config.yml"
+    if config.is_file() and b"knnbook" not in config.read_bytes():
+        raise BuildError(f"{folder} holds another book. Give a new or empty folder.")
+    for path in (p for name in BOOK for p in (shipped / name, *(shipped / name).glob("**/*"))):
+        place = path.relative_to(shipped)
+        generated = {"runs", "__pycache__", ".ipynb_checkpoints"} & set(place.parts)
+        if path.is_file() and not generated and not (folder / place).exists():
+            write_whole(folder / place, path.read_bytes())
+    command = "from jupyter_book.cli.main import main; main()"
+    sys.exit(subprocess.call([sys.executable, "-P", "-c", command, "build", str(folder)]))
+
+
+@main.command()
+def data() -> None:
+    """Download and verify every data set."""
+    unavailable = batch.gather_data(folder for s in SOURCES.values() for folder in s.used_by)
+    for name in SOURCES:
+        click.echo(f"{name:12}{unavailable[name].reason if name in unavailable else 'verified'}")
+    if unavailable:
+        raise BuildError(
+            f"Could not be had: {', '.join(unavailable)}. A folder named in KNNBOOK_MIRROR can supply the files."
+        )
+
+
+@main.command("record")
+@click.option("--check", is_flag=True, help="Write nothing; fail if a table has drifted.")
+def refresh_record(check: bool) -> None:
+    """Refresh data/recorded/ from a run with every data set."""
+    os.environ["KNNBOOK_STRICT"] = "1"
+    runs, folder = book_runs(root()), root() / "data" / "recorded"
+    batch.raise_for(batch.run_all(runs))
+    tables = record.measured(runs)
+    if not check:
+        record.write(tables, folder)
+    elif problems := record.drift(tables, folder):
+        raise BuildError("\n".join([*problems, "If that is intended, run `knnbook record`."]))
+    click.echo(f"{len(tables)} tables {'agree with' if check else 'written to'} data/recorded/")
