@@ -4,17 +4,23 @@ Both measure a distance as the float64 sum of squared differences, and only ever
 whose distance is proved too large.
 """
 
+from collections.abc import Iterable
+from contextlib import nullcontext
+from threading import Lock
+
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import ArrayLike
 
 from knnbook.core.threads import map_blocks
 
-TREE_DIMENSIONS = 8
+TREE_DIMENSIONS = 7
 LEAF = 24
 QUERY_BLOCK = 256
 TILE = 256 * 1024  # float32 products held at a time: they stay in the processor's cache
-STRIDE = 64
+CELL = 400
+STRIDE = 64  # comparisons gathered in the bits of one integer
 
 Neighbors = tuple[np.ndarray, np.ndarray]
 
@@ -192,7 +198,7 @@ def _descend(
 
 
 class _Screen:
-    """Lower bounds on all distances from one float32 product; the few that pass are measured.
+    """Lower bounds on all distances from a float32 product; the few that pass are measured.
 
     Rows are centred, scaled and clipped (which only shortens distances). The product of
     ``(q, |q|², 1)`` and ``(-2x, 1, |x|²)`` is their squared distance; both norms are shrunk by
@@ -200,37 +206,98 @@ class _Screen:
     """
 
     def __init__(self, X: np.ndarray) -> None:
-        sample = X[:: len(X) // 256 + 1]
+        sample = X[:: len(X) // 64 + 1]
         self.X, self.centre = X, np.median(sample, axis=0)
-        self.scale = 1 / max(np.median(np.abs(sample - self.centre).max(axis=1)), 1e-100)
-        self.right = np.empty((len(X), X.shape[1] + 2), dtype=np.float32)
-        _lift(X, self.centre, self.scale, True, self.right)
+        spreads = np.abs(sample - self.centre).max(axis=1)
+        self.scale = 1 / max(np.median(spreads[spreads > 0]), 1e-100) if spreads.any() else 1.0
+        # In sorted data every row could be nearer than the last, and so need measuring.
+        self.rows = np.random.default_rng(0).permutation(len(X))
+        self.right = self._lifted(X, self.rows, True)
 
-    def query(
-        self, Q: np.ndarray, distances: np.ndarray, indices: np.ndarray, own: bool = False
-    ) -> None:
+    def query(self, Q: np.ndarray, *found: np.ndarray) -> None:
         def work(b: slice) -> None:
-            left = np.empty((b.stop - b.start, self.right.shape[1]), dtype=np.float32)
-            _lift(Q[b], self.centre, self.scale, False, left)
-            width = TILE // len(left)
+            queries = np.arange(b.start, b.stop)
+            left, width = self._lifted(Q, queries, False), TILE // len(queries)
             for start in range(0, len(self.X), width):
-                bounds = left @ self.right[start : start + width].T
-                _sift(bounds, self.scale**2, Q, b.start, self.X, start, own, distances, indices)
+                tile = slice(start, start + width)
+                bounds = left @ self.right[tile].T
+                _sift(bounds, self.scale**2, Q, queries, self.X, self.rows[tile], False, *found)
 
         map_blocks(work, len(Q), QUERY_BLOCK)
 
-    def others(self, distances: np.ndarray, indices: np.ndarray) -> None:
-        self.query(self.X, distances, indices, True)
+    def others(self, *found: np.ndarray) -> None:
+        """Search within compact cells, then once between each two that are within reach."""
+        X, cells, place = self.X, self._cells(), self.rows.argsort()
+        locks = [Lock() for _ in cells]
+
+        def meet(a: int, partners: Iterable[int]) -> None:
+            left = self._lifted(X, cells[a], False)
+            for b in partners:
+                bounds = left @ self.right.take(place[cells[b]], axis=0).T
+                with locks[a], locks[b] if b != a else nullcontext():
+                    _sift(bounds, self.scale**2, X, cells[a], X, cells[b], True, *found)
+
+        map_blocks(lambda a: meet(a.start, [a.start]), len(cells), 1)
+        near = _within_reach(X, cells, np.sqrt(found[0][:, -1]))
+        map_blocks(lambda a: meet(a.start, np.flatnonzero(near[a.start])), len(cells), 1)
+
+    def _cells(self) -> list[np.ndarray]:
+        """Rows grouped by a rough k-means. Only speed depends on how good it is."""
+        Z, n = self.right[:, :-2], len(self.X)
+        sample = Z[: n // 8 + 1]
+        centres = sample[: n // CELL + 1]
+
+        def nearest(points: np.ndarray) -> np.ndarray:
+            offsets = (centres**2).sum(axis=1) / 2
+            blocks = map_blocks(
+                lambda b: (points[b] @ centres.T - offsets).argmax(1), len(points), 2048
+            )
+            return np.concatenate(blocks)
+
+        for _ in range(2):
+            centres = np.array([sample[rows].mean(axis=0) for rows in groups_of(nearest(sample))])
+        groups = [self.rows[rows] for rows in groups_of(nearest(Z))]
+        return [cell for g in groups for cell in np.array_split(g, len(g) // (2 * CELL) + 1)]
+
+    def _lifted(self, X: np.ndarray, rows: np.ndarray, right: bool) -> np.ndarray:
+        out = np.empty((len(rows), X.shape[1] + 2), dtype=np.float32)
+        _lift(X, rows, self.centre, self.scale, right, out)
+        return out
+
+
+def groups_of(labels: np.ndarray) -> list[np.ndarray]:
+    """The positions of each label that occurs, in order."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+
+
+def _within_reach(X: np.ndarray, cells: list[np.ndarray], radii: np.ndarray) -> np.ndarray:
+    """Which cells a < b may hold neighbours, judged along the line between their centres."""
+    centres = np.array([X[cell].mean(axis=0) for cell in cells])
+
+    def extents(a: slice) -> np.ndarray:
+        cell, lines = cells[a.start], centres - centres[a]
+        gaps, offsets = np.linalg.norm(lines, axis=1), X[cell] - centres[a]
+        along = lines / np.maximum(gaps, 1e-140)[:, None] @ offsets.T
+        slack = 1e-8 * (gaps + np.sqrt(np.vdot(offsets, offsets))) + 1e-140
+        return np.array(
+            [gaps - slack - along.max(axis=1), (along + radii[cell]).max(axis=1) + slack]
+        )
+
+    room, reach = np.stack(map_blocks(extents, len(cells), 1), axis=1)
+    return np.triu((reach >= room.T) | (reach.T >= room), 1)
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc"})
-def _lift(X: np.ndarray, centre: np.ndarray, scale: float, right: bool, out: np.ndarray) -> None:
+def _lift(
+    X: np.ndarray, rows: np.ndarray, centre: np.ndarray, scale: float, right: bool, out: np.ndarray
+) -> None:
     d = X.shape[1]
     factor = -2.0 if right else 1.0
-    for i in range(len(X)):
-        norm = 0.0
+    for i in range(len(rows)):
+        row, norm = rows[i], 0.0
         for f in range(d):
-            z = min(max((X[i, f] - centre[f]) * scale, -1e14), 1e14)
+            z = min(max((X[row, f] - centre[f]) * scale, -1e14), 1e14)
             out[i, f] = factor * z
             norm += z * z
         out[i, d + right] = norm * (1 - (d + 8) * 2.0**-22) - 1e-30
@@ -242,29 +309,41 @@ def _sift(
     bounds: np.ndarray,
     unit: float,
     Q: np.ndarray,
-    first_query: int,
+    queries: np.ndarray,
     X: np.ndarray,
-    first_row: int,
+    rows: np.ndarray,
     own: bool,
     distances: np.ndarray,
     indices: np.ndarray,
 ) -> None:
-    """Measure the pairs whose bound is below the query's current k-th distance."""
-    for q in range(len(bounds)):
-        i = first_query + q
-        limit = np.float32(distances[i, -1] * unit)
-        for start in range(0, bounds.shape[1], STRIDE):
-            part = bounds[q, start : start + STRIDE]
-            passed = False
-            for j in range(len(part)):
-                passed |= part[j] <= limit
-            if not passed or distances[i, -1] == 0:
-                continue
-            for j in range(len(part)):
-                row = first_row + start + j
-                if part[j] <= limit and not (own and row == i):
-                    distance = 0.0
-                    for f in range(X.shape[1]):
-                        distance += (Q[i, f] - X[row, f]) ** 2
-                    _offer(distances, indices, i, distance, row)
-                    limit = np.float32(distances[i, -1] * unit)
+    """Measure the pairs whose bound is below the current k-th distance.
+
+    If ``own``, the queries are rows too, and one measurement serves both ends of a pair.
+    """
+    last, same = distances.shape[1] - 1, own and queries[0] == rows[0]
+    limits = np.full(len(rows), -np.inf, dtype=np.float32)
+    for j in range(len(rows) if own else 0):
+        limits[j] = distances[rows[j], last] * unit
+    for q in range(len(queries)):
+        i, stop = queries[q], q if same else len(rows)
+        limit = np.float32(distances[i, last] * unit)
+        for start in range(0, stop, STRIDE):
+            first, count, passed = np.uintp(start), np.uintp(min(STRIDE, stop - start)), 0
+            for j in range(count):
+                bound = bounds[q, first + j]
+                passed |= np.int64((bound <= limit) | (bound <= limits[first + j])) << np.int64(j)
+            while passed:
+                at = start + trailing_zeros(passed)
+                passed &= passed - 1
+                if bounds[q, at] > max(limit, limits[at]):
+                    continue
+                row, distance = rows[at], 0.0
+                for f in range(X.shape[1]):
+                    distance += (Q[i, f] - X[row, f]) ** 2
+                _offer(distances, indices, i, distance, row)
+                limit = np.float32(distances[i, last] * unit)
+                if own:
+                    _offer(distances, indices, row, distance, i)
+                    limits[at] = distances[row, last] * unit
+        if same:
+            limits[q] = limit

@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from knnbook.core.threads import map_blocks
 from knnbook.kls3c.multigrid import Level, coarsen, cycle
 
-DENSE_NODES = 256
+DENSE_NODES = 128
 MAX_STEPS = 60
 ROWS = 8192
 TOLERANCE = 1e-4
@@ -33,7 +33,7 @@ def lowest_eigenpairs(
     """
     n, wanted = len(mass), count + spare
     width = wanted + -wanted % 4  # suits the processor
-    coarsest = max(DENSE_NODES, 8 * width + 2 * piece.max())
+    coarsest = max(DENSE_NODES, 6 * width + 2 * piece.max())
     if n <= coarsest or graph.nnz > n * n / 8:
         values, vectors = _dense(graph.toarray(), mass, piece)
         return values[:wanted], vectors[:, :wanted]

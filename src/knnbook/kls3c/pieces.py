@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import connected_components
 
-from knnbook.core.neighbors import NeighborIndex
+from knnbook.core.neighbors import NeighborIndex, groups_of
 
 MOST_PIECES = 256
 SAMPLE = 4096
@@ -49,7 +49,7 @@ def adopt_pieces(X: np.ndarray, piece: np.ndarray, labels: np.ndarray) -> None:
 
 
 def _samples(piece: np.ndarray) -> list[np.ndarray]:
-    members = np.split(np.argsort(piece, kind="stable"), np.bincount(piece).cumsum()[:-1])
+    members = groups_of(piece)
     return [rows[:: 1 + len(rows) * len(members) // SAMPLE] for rows in members]
 
 
