@@ -2,7 +2,7 @@
 
 import warnings
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,8 +16,6 @@ from knnbook.core.neighbors import NeighborIndex
 from knnbook.core.simplex import simplex_codes
 from knnbook.core.threads import _pools
 from knnbook.kls3c.spectral import CUTS, Spectrum
-
-AS_PRINTED: dict[str, Any] = {"ridge": 0.0, "link": 0.0, "join": False}
 
 
 class KLS3C(ClusterMixin, BaseEstimator):
@@ -108,11 +106,14 @@ class KLS3C(ClusterMixin, BaseEstimator):
         if k >= n:
             raise ValueError(f"n_neighbors must be below the number of points, {n}; got {k}.")
 
-        indices = NeighborIndex(points).others(k)[1]
-        squared = self.penalty == "squared"
-        weights = simplex_codes(points, points, indices, self.lam, self.ridge, squared)
-        self.representation_ = by_rows(weights, indices)
-        self.affinity_matrix_ = symmetrised(by_rows(weights + self.link / k, indices))
+        self.representation_, self.affinity_matrix_ = learn_graph(
+            points,
+            NeighborIndex(points).others(k)[1],
+            self.lam,
+            self.ridge,
+            self.link,
+            self.penalty,
+        )
         with _pools().limit(limits=1, user_api="blas"):
             spectrum = Spectrum(self.affinity_matrix_, c, self.cut)
             if self.join:
@@ -134,6 +135,20 @@ class KLS3C(ClusterMixin, BaseEstimator):
 
 class PiecesWarning(UserWarning):
     """The graph has more connected pieces than there are clusters."""
+
+
+def learn_graph(
+    X: np.ndarray,
+    indices: np.ndarray,
+    lam: float,
+    ridge: float = 0.0,
+    link: float = 0.0,
+    penalty: str = "squared",
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The weights A that code each row by its neighbours ``indices``, and the graph they make."""
+    weights = simplex_codes(X, X, indices, lam, ridge, penalty == "squared")
+    linked = by_rows(weights + link / indices.shape[1], indices)
+    return by_rows(weights, indices), symmetrised(linked)
 
 
 def by_rows(weights: np.ndarray, indices: np.ndarray) -> sparse.csr_array:

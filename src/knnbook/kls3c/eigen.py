@@ -25,7 +25,12 @@ Eigenpairs = tuple[np.ndarray, np.ndarray]
 
 
 def lowest_eigenpairs(
-    graph: sparse.csr_array, mass: np.ndarray, piece: np.ndarray, count: int, spare: int = 3
+    graph: sparse.csr_array,
+    mass: np.ndarray,
+    piece: np.ndarray,
+    count: int,
+    spare: int,
+    dense: bool = False,
 ) -> Eigenpairs:
     """The lowest ``count`` pairs, then rougher estimates of ``spare`` more if the graph has them.
 
@@ -34,7 +39,7 @@ def lowest_eigenpairs(
     n, wanted = len(mass), count + spare
     width = wanted + -wanted % 4  # suits the processor
     coarsest = max(DENSE_NODES, 6 * width + 2 * piece.max())
-    if n <= coarsest or graph.nnz > n * n / 8:
+    if dense or n <= coarsest:
         values, vectors = _dense(graph.toarray(), mass, piece)
         return values[:wanted], vectors[:, :wanted]
 

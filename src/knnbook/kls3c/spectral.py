@@ -18,10 +18,13 @@ class Spectrum:
 
     ``cut`` is "normalised" (L·x = λ·D·x, Shi and Malik), "unit_rows" (the same, with each row
     scaled to unit length, as Ng, Jordan and Weiss) or "unnormalised" (L·x = λ·x).
+    ``dense`` asks ``textbook_labels`` for a dense eigensolver, which suits a full graph.
     """
 
-    def __init__(self, graph: sparse.csr_array, n_clusters: int, cut: str = "normalised") -> None:
-        self.graph, self.n_clusters, self.cut = graph, n_clusters, cut
+    def __init__(
+        self, graph: sparse.csr_array, n_clusters: int, cut: str = "normalised", dense: bool = False
+    ) -> None:
+        self.graph, self.n_clusters, self.cut, self.dense = graph, n_clusters, cut, dense
         # On a symmetric graph the strong components are the pieces, and need no transpose.
         self.n_pieces, self.piece = connected_components(graph, connection="strong")
         self.mass = np.ones(graph.shape[0]) if cut == "unnormalised" else graph.sum(axis=1)
@@ -41,8 +44,8 @@ class Spectrum:
         if p == c:
             return self.piece
         if self._vectors is None:
-            lowest = lowest_eigenpairs(self.graph, self.mass, self.piece, c - p)[1][:, : c - p]
-            self._vectors = self._scaled(_embedding(self.mass, self.piece, lowest))
+            lowest = lowest_eigenpairs(self.graph, self.mass, self.piece, c - p, 3, self.dense)[1]
+            self._vectors = self._scaled(_embedding(self.mass, self.piece, lowest)[:, :c])
         return kmeans(self._vectors, c, rng)
 
     def repaired_labels(self, X: np.ndarray) -> np.ndarray:
