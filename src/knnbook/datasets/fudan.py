@@ -12,18 +12,20 @@ from knnbook.cache import cached
 from knnbook.datasets.layouts import parse
 from knnbook.datasets.registry import fetch, fudan_files
 
-# The nine large classes, by folder. The other eleven have at most 150 files each.
+# The nine large classes by folder, with their labels and their Chinese names. The other eleven
+# have at most 150 files each.
 CLASSES = {
-    "C3-Art": "艺术 Art",
-    "C7-History": "历史 History",
-    "C11-Space": "航天 Space",
-    "C19-Computer": "计算机 Computer",
-    "C31-Enviornment": "环境 Environment",
-    "C32-Agriculture": "农业 Agriculture",
-    "C34-Economy": "经济 Economy",
-    "C38-Politics": "政治 Politics",
-    "C39-Sports": "体育 Sports",
+    "C3-Art": ("Art", "艺术"),
+    "C7-History": ("History", "历史"),
+    "C11-Space": ("Space", "航天"),
+    "C19-Computer": ("Computer", "计算机"),
+    "C31-Enviornment": ("Environment", "环境"),
+    "C32-Agriculture": ("Agriculture", "农业"),
+    "C34-Economy": ("Economy", "经济"),
+    "C38-Politics": ("Politics", "政治"),
+    "C39-Sports": ("Sports", "体育"),
 }
+CHINESE = dict(CLASSES.values())
 COLUMNS = ["title", "abstract", "keywords", "body", "label"]
 
 
@@ -39,13 +41,14 @@ def _parse_archive(archive: Path) -> pd.DataFrame:
     for path, content in fudan_files(archive):
         split, folder, name = path.split("/")
         if folder in CLASSES:
-            label = CLASSES[folder].split()[1]
+            label = CLASSES[folder][0]
             rows.append({"split": split, "file": name, "label": label} | document(content))
     table = pd.DataFrame(rows).sort_values(["split", "file"], ascending=[False, True])
     # A few files hold a web server's error message in place of a document.
     chinese = re.compile("[一-龥]").search
     table = table[[any(map(chinese, texts)) for texts in table[["title", "body"]].to_numpy()]]
-    return table.assign(repeat=table["digest"].duplicated()).drop(columns="digest")
+    table = table.assign(repeat=table["digest"].duplicated())
+    return table.drop(columns="digest").reset_index(drop=True)
 
 
 def fudan_table() -> pd.DataFrame:

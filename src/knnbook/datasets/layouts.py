@@ -110,7 +110,8 @@ def _masthead(lines: list[str]) -> int:
     for i, line in enumerate(lines[:8]):
         if len(line) > 100 or "。" in line or end and not line:
             break
-        if _ISSUE.search(line) and len(_ISSUE_WORDS.sub("", line)) <= 4 * (i > 0):
+        numbers_only = len(_ISSUE_WORDS.sub("", line)) <= 4 * (i > 0)
+        if _ISSUE.search(line) and (numbers_only or re.search(r"\d.*科技期刊$", line)):
             end = i + 1
     return end
 
@@ -124,9 +125,9 @@ def _heading(lines: list[str], may_wrap: bool) -> str:
     if any(label.match(lines[0]) for label in (_ABSTRACT, _KEYWORDS, _BODY)):
         return ""
     title = lines.pop(0).lstrip("# ")
-    if may_wrap and 0 < len(lines[0]) < 40 and not _BYLINE.search(lines[0]):
-        if not _ABSTRACT.match(lines[0]) and not _KEYWORDS.match(lines[0]):
-            title += lines.pop(0)
+    other = _BYLINE.search(lines[0]) or _ABSTRACT.match(lines[0]) or _KEYWORDS.match(lines[0])
+    if may_wrap and 0 < len(lines[0]) < 40 and not other:
+        title += lines.pop(0)
     return title
 
 

@@ -26,7 +26,8 @@ MOST_HELD_OUT = 10_000
 
 def read_all(X: Any, segmenter: str = "compiled") -> tuple[list[csr_array], np.ndarray]:
     """For each stage, the word counts and the length of all that has been read by its end."""
-    records, counts, lengths = as_records(X), [], []
+    records, lengths = as_records(X), []
+    counts: list[csr_array] = []
     for stage in range(len(STAGES)):
         texts, added = read(records, stage)
         new = count_words(texts, segmenter)
@@ -76,7 +77,7 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray
     thresholds_ : ndarray of shape (2, 2)
-        (alpha, beta) at the title and at the summary. An infinite alpha accepts nothing.
+        (alpha, beta) at the title and at the summary. A stage with infinite ones is skipped.
     stages_ : list of Stage
     """
 
@@ -139,12 +140,13 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
 
     def fit_counts(self, counts: list[csr_array], lengths: np.ndarray, y: Any) -> Self:
         """Fit on the output of ``read_all``, so that many models can share one segmentation."""
+        missing = pd.isna(np.asarray(y, dtype=object)).sum()
         y = column_or_1d(y, warn=True)
         check_consistent_length(lengths[0], y)
-        if len(y) < 2 or pd.isna(y).any():
+        if len(y) < 2 or missing:
             raise ValueError(
                 f"y must label two or more documents, with no label missing, got {len(y)} "
-                f"documents and {pd.isna(y).sum()} missing labels."
+                f"documents and {missing} missing labels."
             )
         check_classification_targets(y)
         self.classes_, y = np.unique(y, return_inverse=True)
@@ -196,8 +198,9 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
             characters[rows] += lengths
             due = stage[rows] == s  # NEG titles pass the summary by
             here = rows[due]
-            label[here], membership[here], computed = model.judge(_rows(counts, due))
-            cost["similarities"] += computed
+            if s == FULL or np.isfinite(self.thresholds_[s, 0]):
+                label[here], membership[here], computed = model.judge(_rows(counts, due))
+                cost["similarities"] += computed
             if s < FULL:
                 stage[here] = next_stage(s, membership[here], *self.thresholds_[s])
             going_on = stage[rows] > s

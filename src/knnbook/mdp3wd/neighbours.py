@@ -7,6 +7,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from knnbook.core.threads import map_blocks
+from knnbook.core.vote import vote_neighbours
 
 
 class Judgement(NamedTuple):
@@ -68,22 +69,6 @@ class InvertedIndex:
         return rows, cosines, sum(map_blocks(work, n, 128))
 
 
-def vote(
-    labels: np.ndarray, cosines: np.ndarray, by_count: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """The class with the largest share of the neighbours' similarity (or votes), and the share.
-
-    A tie goes to the class of the nearer neighbour.
-    """
-    weights = (cosines > 0 if by_count else cosines).astype(float)
-    queries = np.arange(len(labels))
-    by_class = np.zeros((len(labels), labels.max(initial=0) + 1))
-    np.add.at(by_class, (queries[:, None], labels), weights)
-    best = labels[queries, by_class[queries[:, None], labels].argmax(axis=1)]
-    whole = by_class.sum(axis=1)
-    return best, by_class[queries, best] / np.where(whole > 0, whole, 1)
-
-
 class NeighbourVote:
     """KNN on unit vectors. Of equally near documents, those of the earlier class are taken."""
 
@@ -95,14 +80,18 @@ class NeighbourVote:
         self.index, self.labels = InvertedIndex(vectors[self.order]), y[self.order]
         return self
 
-    def judge(self, vectors: csr_array) -> Judgement:
-        rows, cosines, computed = self.index.search(vectors, self.n_neighbors)
-        return Judgement(*vote(self.labels[rows], cosines, self.by_count), computed)
+    def vote(self, rows: np.ndarray, cosines: np.ndarray, computed: int = 0) -> Judgement:
+        """The class with the largest share of these neighbours' similarity, or of their votes."""
+        weights = cosines > 0 if self.by_count else cosines
+        shares = vote_neighbours(-cosines, rows, self.labels, self.labels[-1] + 1, weights)
+        return Judgement(shares.argmax(axis=1), shares.max(axis=1) * (cosines[:, 0] > 0), computed)
 
-    def judge_left_out(self, vectors: csr_array, own: np.ndarray) -> Judgement:
-        """Judge the training rows ``own``, each left out of its own neighbours."""
-        rows, cosines, computed = self.index.search(vectors, self.n_neighbors + 1)
+    def judge(self, vectors: csr_array) -> Judgement:
+        return self.vote(*self.index.search(vectors, self.n_neighbors))
+
+    def search_left_out(self, vectors: csr_array, own: np.ndarray) -> list[np.ndarray]:
+        """The neighbours and cosines of the training rows ``own``, each without itself."""
+        rows, cosines, _ = self.index.search(vectors, self.n_neighbors + 1)
         itself = (self.order[rows] == own[:, None]) & (cosines > 0)
         others = np.argsort(itself, axis=1, kind="stable")[:, :-1]
-        rows, cosines = (np.take_along_axis(a, others, axis=1) for a in (rows, cosines))
-        return Judgement(*vote(self.labels[rows], cosines, self.by_count), computed)
+        return [np.take_along_axis(a, others, axis=1) for a in (rows, cosines)]

@@ -58,8 +58,13 @@ class Stage:
         self.weights, self.model = weights, model
 
     def fit(self, counts: csr_array, y: np.ndarray) -> Self:
+        self.weights.fit(counts, y)
+        return self.fit_model(counts, y)
+
+    def fit_model(self, counts: csr_array, y: np.ndarray) -> Self:
+        """Fit the model alone, on weights that are fitted already."""
         self.commonest = np.bincount(y).argmax()
-        if len(self.weights.fit(counts, y).terms):
+        if len(self.weights.terms):
             self.model.fit(self.weights.transform(counts), y)
         return self
 
@@ -71,8 +76,11 @@ class Stage:
         if left_out is None:
             label, membership, computed = self.model.judge(vectors)
         else:
-            label, membership, computed = self.model.judge_left_out(vectors, left_out)
-        return Judgement(np.where(known, label, self.commonest), membership * known, computed)
+            label, membership, computed = self.model.vote(
+                *self.model.search_left_out(vectors, left_out)
+            )
+        membership = membership * known
+        return Judgement(np.where(membership > 0, label, self.commonest), membership, computed)
 
     def held_out(self, counts: csr_array, y: np.ndarray, rows: np.ndarray) -> Judgement:
         """Judge some of the training rows, given in random order, as if they were new.

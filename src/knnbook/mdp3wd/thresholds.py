@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 FULL = 2
+SKIP = np.inf, -np.inf  # thresholds that send every document on by one stage
 
 
 def next_stage(stage: int, membership: np.ndarray, alpha: float, beta: float) -> np.ndarray:
@@ -42,11 +43,11 @@ def cheapest(
 
     The arrays are stages x documents. Accurate enough is within ``tolerance`` of the best
     thresholds tried, and within ``tolerance`` of reading everything even after one standard
-    error is taken off. An infinite alpha means that its stage accepts nothing.
+    error is taken off. Of thresholds that read equally little, the higher are taken.
     """
     levels = np.linspace(1, 0, 41)
     alphas = [np.quantile(m, levels, method="lower") for m in memberships[:FULL]]
-    options = [[(a, beta) for a in dict.fromkeys([np.inf, *at[at > beta]])] for at in alphas]
+    options = [[SKIP, *((a, beta) for a in dict.fromkeys(at[at > beta]))] for at in alphas]
     tried, documents = np.array(list(product(*options))), np.arange(right.shape[1])
 
     def outcome(thresholds: np.ndarray) -> tuple[float, float, float]:
