@@ -1,0 +1,47 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+from collections.abc import Iterable
+from unicodedata import normalize
+
+import numpy as np
+
+_MISSING = re.compile(r"(?i)|n/?a|nan|null|none|missing|[-–—]+|[?./]|<na>|#[a-z/0]+[!?]?|缺失")
+_UNIT = re.compile(r"[$€£¥] ?| ?[$€£¥%]$")
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+_WRITTEN = {
+    mark: re.compile(
+        rf"[-+]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)"
+        rf"([{mark}]\d*)?([eE][-+]?\d+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell among numbers stands for no value."""
+    return bool(_MISSING.fullmatch(cell))
+
+
+def number(cell: str, mark: str) -> float:
+    """A cell's value with ``mark`` as the decimal mark, or NaN if it is no such number."""
+    if len(cell) > 400:
+        return np.nan
+    if not _WRITTEN[mark].fullmatch(cell):
+        cell = _UNIT.sub("", normalize("NFKC", cell).replace("−", "-").replace("–", "-"))
+        if negative := _NEGATIVE.fullmatch(cell):
+            cell = "-" + (negative[1] or negative[2])
+        if not _WRITTEN[mark].fullmatch(cell):
+            return float(cell) if re.fullmatch(r"(?ai)[-+]?inf(inity)?", cell) else np.nan
+    return float(cell.translate(_PLAIN[mark]))
+
+
+def is_number(cell: str) -> bool:
+    return not (np.isnan(number(cell, ".")) and np.isnan(number(cell, ",")))
+
+
+def decimal_mark(cells: Iterable[str], default: str) -> str:
+    """The mark under which more of the cells are numbers."""
+    lead = sum(int(np.isnan(number(c, ","))) - int(np.isnan(number(c, "."))) for c in cells)
+    return "." if lead > 0 else "," if lead < 0 else default
