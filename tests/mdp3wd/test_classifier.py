@@ -4,6 +4,7 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -124,6 +125,16 @@ def test_threads_do_not_change_the_result(documents, monkeypatch):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
         found.append(fitted(train, max_features=20).decide(train))
     assert found[0].equals(found[1])
+
+
+def test_an_unseeded_estimator_gives_repeatable_decisions(documents):
+    trees, train, test = ExtraTreesClassifier(3), documents(60), documents(40, seed=1)
+    assert (
+        fitted(train, estimator=trees)
+        .decide(test)
+        .equals(fitted(train, estimator=trees).decide(test))
+    )
+    assert trees.random_state is None
 
 
 def test_chi_squared_keeps_the_words_of_the_topics(documents):

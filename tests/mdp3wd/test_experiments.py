@@ -49,7 +49,7 @@ def test_figures_show_what_the_estimator_decides(decided):
 
 
 def test_traced_neighbours_account_for_the_membership(decided):
-    traces = experiments.traces("fudan", **PAPER)
+    traces = experiments.traces("fudan", seed=0, **PAPER)
     assert traces["route"].nunique() >= 3
     for _, visit in traces.groupby(["document", "stage"]):
         share = visit.query("votes == label").cosine.sum() / visit.cosine.sum()

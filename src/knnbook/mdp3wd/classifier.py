@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClassifierMixin, _fit_context
+from sklearn.base import BaseEstimator, ClassifierMixin, _fit_context, clone
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
@@ -52,7 +52,8 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
     n_neighbors : int, optional
         By default 10, or the root of the number of training documents if that is less.
     alpha, beta : float, optional
-        Fixed thresholds. Without ``alpha``, ``rule`` chooses it. ``beta`` defaults to 0.
+        Fixed thresholds. Without ``alpha``, ``rule`` chooses it. Without ``beta``, only a
+        membership of 0 goes straight to the full text.
     rule : {"tolerance", "pedrycz", "mean"}
         How to choose each stage's thresholds on held-out training documents: to read least
         within ``tolerance``, or by one of two rules for shadowed sets, which also set beta.
@@ -71,7 +72,8 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
     segmenter : {"compiled", "rjieba", "jieba"}
         Three implementations of one segmentation, fastest first.
     random_state : int, RandomState or None
-        Draws the held-out documents (at most 10,000) and their folds.
+        Draws the held-out documents (at most 10,000) and their folds, and seeds an unseeded
+        ``estimator``.
 
     Attributes
     ----------
@@ -159,7 +161,13 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
     def _stage(self, stage: int, n: int) -> Stage:
         weights = TermWeights(self.max_features if stage == FULL else None, self.sublinear_tf)
         if self.estimator is not None:
-            return Stage(weights, EstimatorJudge(self.estimator))
+            estimator = clone(self.estimator)
+            parameters = estimator.get_params().items()
+            unseeded = [
+                n for n, value in parameters if n.endswith("random_state") and value is None
+            ]
+            estimator.set_params(**dict.fromkeys(unseeded, self.random_state))
+            return Stage(weights, EstimatorJudge(estimator))
         k = self.n_neighbors or min(10, int(n**0.5))
         if k >= n:
             raise ValueError(f"n_neighbors must be below the {n} training documents, got {k}.")

@@ -64,8 +64,8 @@ def regions(dataset: str, n_neighbors: int, alpha: float, beta: float) -> pd.Dat
     return groups[["documents", "right", "characters", "whole"]].sum().reset_index()
 
 
-def traces(dataset: str, n_neighbors: int, alpha: float, beta: float) -> pd.DataFrame:
-    """The first test document to take each route, with its neighbours at each stage it reaches.
+def traces(dataset: str, n_neighbors: int, alpha: float, beta: float, seed: int) -> pd.DataFrame:
+    """A random test document for each route, with its neighbours at each stage it reaches.
 
     ``document`` and ``neighbour`` are row numbers in the two tables of ``load_fudan``.
     """
@@ -73,7 +73,8 @@ def traces(dataset: str, n_neighbors: int, alpha: float, beta: float) -> pd.Data
     train, test, classes = load_corpus(dataset)
     model = ProgressiveTextClassifier(n_neighbors, alpha=alpha, beta=beta).fit_counts(*train)
     visits = _visits(found)
-    routes = visits.groupby("document")["stage"].agg(" → ".join).drop_duplicates()
+    routes = visits.groupby("document")["stage"].agg(" → ".join)
+    routes = routes.sample(frac=1, random_state=seed).drop_duplicates()
     for visit in visits[visits["document"].isin(routes.index)].to_dict("records"):
         document, s = visit["document"], STAGES.index(visit["stage"])
         stage = model.stages_[s]

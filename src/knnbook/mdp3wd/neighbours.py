@@ -9,11 +9,29 @@ from scipy.sparse import csr_array
 from knnbook.core.threads import map_blocks
 from knnbook.core.vote import vote_neighbours
 
+RUN = 32  # documents whose totals are screened together
+
 
 class Judgement(NamedTuple):
     label: np.ndarray  # class numbers
     membership: np.ndarray
     similarities: int = 0  # how many were computed
+
+
+@njit(cache=True, nogil=True)
+def _keep_best(totals: np.ndarray, rows: np.ndarray, cosines: np.ndarray) -> None:
+    """Insert the largest totals into the sorted ``cosines``, and their places into ``rows``."""
+    for run in range(len(totals)):
+        better, least = False, cosines[-1]
+        for i in range(RUN):  # vector instructions pass over most runs at once
+            better |= totals[run, i] > least
+        for i in range(RUN * better):
+            total, place = totals[run, i], len(rows) - 1
+            if total > cosines[place]:
+                while place > 0 and cosines[place - 1] < total:
+                    cosines[place], rows[place] = cosines[place - 1], rows[place - 1]
+                    place -= 1
+                cosines[place], rows[place] = total, run * RUN + i
 
 
 @njit(cache=True, nogil=True)
@@ -23,24 +41,14 @@ def _search(
     """Fill each query's row of ``rows`` and ``cosines``, and count the non-zero cosines."""
     query_starts, query_terms, query_weights = queries
     starts, documents, weights = postings
-    totals = np.zeros(n_documents, np.float32)
-    last, computed = rows.shape[1] - 1, 0
+    totals, computed = np.zeros((n_documents // RUN + 1) * RUN, np.float32), 0
     for q in range(len(rows)):
         for i in range(query_starts[q], query_starts[q + 1]):
             term, weight = query_terms[i], query_weights[i]
             for j in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                 totals[np.uint32(documents[j])] += weight * weights[j]
-        least = np.float32(0)
-        for document in range(n_documents):
-            total = totals[document]
-            if total > least:
-                place = last
-                while place > 0 and cosines[q, place - 1] < total:
-                    cosines[q, place], rows[q, place] = cosines[q, place - 1], rows[q, place - 1]
-                    place -= 1
-                cosines[q, place], rows[q, place] = total, document
-                least = cosines[q, last]
-        for document in range(n_documents):
+        _keep_best(totals.reshape(-1, RUN), rows[q], cosines[q])
+        for document in range(len(totals)):
             computed += totals[document] > 0
             totals[document] = 0
     return computed
@@ -66,7 +74,7 @@ class InvertedIndex:
             part = queries.indptr[block.start : block.stop + 1], queries.indices, queries.data
             return _search(part, self.postings, self.size, rows[block], cosines[block])
 
-        return rows, cosines, sum(map_blocks(work, n, 128))
+        return rows, cosines, sum(map_blocks(work, n, 64))
 
 
 class NeighbourVote:

@@ -39,7 +39,7 @@ def as_records(X: Any) -> list[tuple[str, ...]]:
 
 
 def _paragraph_end(text: str, start: int = 0) -> int:
-    return _PARAGRAPH.match(text, start).end()  # type: ignore[union-attr]
+    return _PARAGRAPH.match(text, start).end() if text else 0  # type: ignore[union-attr]
 
 
 def portion(record: tuple[str, ...], stage: int) -> tuple[str, ...]:
