@@ -1,18 +1,14 @@
 """KNN with K and the weighting cross-validated: the baseline that our classifier must beat."""
 
-from typing import Any, ClassVar
-
 import numpy as np
-from sklearn.utils._param_validation import StrOptions
 
-from knnbook.beyond.leave_one_out import class_weights, leave_out
-from knnbook.core.neighbors import NeighborIndex
-from knnbook.core.vote import VotingClassifier, vote_neighbours
+from knnbook.beyond.leave_one_out import SelfTuningClassifier
+from knnbook.core.vote import vote_neighbours
 
 KS = (1, 3, 5, 7, 9, 11, 15, 21, 31, 45, 65)
 
 
-class TunedKNN(VotingClassifier):
+class TunedKNN(SelfTuningClassifier):
     """KNN with the K of ``KS`` and the weighting that have the best leave-one-out accuracy.
 
     One search serves every candidate, and only a sample of the rows is left out in turn. The
@@ -20,27 +16,20 @@ class TunedKNN(VotingClassifier):
     larger K. ``class_weight`` multiplies both the votes and the accuracy of each class.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "class_weight": [dict, StrOptions({"balanced"}), None]
-    }
-
     def __init__(self, *, class_weight: dict | str | None = None) -> None:
         self.class_weight = class_weight
 
-    def _fit(self) -> None:
-        self._index = NeighborIndex(self._X)
-        self.class_weight_ = class_weights(self.class_weight, self.classes_, self._y)
+    def _tune(self) -> None:
         self.n_neighbors_, self.weights_ = 1, "uniform"
         ks = [k for k in reversed(KS) if k < len(self._X)]
         if not ks:
             return
-        rows, distances, indices = leave_out(self._index, ks[0])
-        truth = self._y[rows]
+        rows, worth, distances, indices = self._leave_out(ks[0])
 
         def accuracy(choice: tuple[int, str]) -> float:
             k, weights = choice
-            right = self._vote(distances[:, :k], indices[:, :k], weights).argmax(axis=1) == truth
-            return float(np.bincount(truth, right, len(self.classes_)) @ self.class_weight_)
+            shares = self._vote(distances[:, :k], indices[:, :k], weights)
+            return round(worth[shares.argmax(axis=1) == self._y[rows]].sum(), 6)
 
         choices = [(k, weights) for k in ks for weights in ("distance", "uniform")]
         self.n_neighbors_, self.weights_ = max(choices, key=accuracy)

@@ -1,35 +1,77 @@
 """What the classifiers that tune themselves share: class weights and a leave-one-out sample."""
 
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils._param_validation import StrOptions
 
 from knnbook.core.neighbors import NeighborIndex
+from knnbook.core.vote import VotingClassifier
 
-SAMPLE = 2000
+SAMPLE = 1000
 
 
 class LeftOut(NamedTuple):
-    """Some training rows, and for each its nearest other rows and their squared distances."""
+    """Some training rows, what each counts for (1 on average), and their nearest other rows."""
 
     rows: np.ndarray
-    distances: np.ndarray
+    worth: np.ndarray
+    squared_distances: np.ndarray
     indices: np.ndarray
 
 
-def leave_out(index: NeighborIndex, k: int) -> LeftOut:
-    """Up to ``SAMPLE`` rows with their ``k`` nearest among all the other rows."""
-    n = len(index.X)
-    rows = np.sort(np.random.default_rng(0).permutation(n)[:SAMPLE])
-    distances, indices = index.query(index.X[rows], k + 1)
-    own = indices == rows[:, None]
-    own[:, -1] |= ~own.any(axis=1)
-    return LeftOut(rows, distances[~own].reshape(-1, k), indices[~own].reshape(-1, k))
+class SelfTuningClassifier(VotingClassifier):
+    """A voting classifier that leaves training rows out in turn. Subclasses give ``_tune``."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "class_weight": [dict, StrOptions({"balanced"}), None]
+    }
+    class_weight: dict | str | None
+
+    def _fit(self) -> None:
+        mixed = _interleave(self._X, self._y)
+        self._y, self._order = self._y[mixed], self._order[mixed]
+        self._index = NeighborIndex(self._X)
+        self.class_weight_ = self._class_weights()
+        self._tune()
+
+    def _tune(self) -> None:
+        raise NotImplementedError
+
+    def _class_weights(self) -> np.ndarray:
+        if self.class_weight == "balanced":
+            return len(self._y) / len(self.classes_) / np.bincount(self._y)
+        given = self.class_weight if isinstance(self.class_weight, dict) else {}
+        labels = self.classes_.tolist()
+        # A spare key is harmless if every class has a weight: a fold may lack a rare class.
+        misspelt = given.keys() - labels and set(labels) - given.keys()
+        if misspelt or not all(isinstance(w, Real) and 0 < w < np.inf for w in given.values()):
+            raise ValueError(
+                f"class_weight must map classes in {labels} to positive numbers, got {given}."
+            )
+        return np.array([given.get(label, 1) for label in labels], dtype=float)
+
+    def _leave_out(self, k: int) -> LeftOut:
+        """All rows, or about ``SAMPLE`` that the classes share by their total weight."""
+        sizes = np.bincount(self._y)
+        mass = sizes * self.class_weight_ / (sizes @ self.class_weight_)
+        quotas = sizes if sizes.sum() <= SAMPLE else np.minimum(np.ceil(SAMPLE * mass), sizes)
+        shuffled = np.random.default_rng(0).permutation(len(self._y))
+        shuffled = shuffled[np.argsort(self._y[shuffled], kind="stable")]
+        place = np.arange(len(shuffled)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        rows = np.sort(shuffled[place < np.repeat(quotas, sizes)])
+        distances, indices = self._index.query(self._X[rows], k + 1)
+        own = indices == rows[:, None]
+        own[:, -1] |= ~own.any(axis=1)
+        worth = len(rows) * (mass / quotas)[self._y[rows]]
+        return LeftOut(rows, worth, distances[~own].reshape(-1, k), indices[~own].reshape(-1, k))
 
 
-def class_weights(
-    class_weight: dict | str | None, classes: np.ndarray, y: np.ndarray
-) -> np.ndarray:
-    """A weight for each of ``classes``; ``y`` holds positions in it."""
-    return compute_class_weight(class_weight, classes=classes, y=classes[y])
+def _interleave(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Reorder each run of equal rows so that any first few have the classes in proportion."""
+    run = np.cumsum(np.r_[False, (X[1:] != X[:-1]).any(axis=1)])
+    _, first, group, size = np.unique(
+        run * len(y) + y, return_index=True, return_inverse=True, return_counts=True
+    )
+    return np.lexsort(((np.arange(len(y)) - first[group] + 0.5) / size[group], run))
