@@ -10,7 +10,7 @@
   claim: With weights that sum to one, the point is coded as 0.25, 0.25 and 0.5 of the other three.
   rule: at_most
   bounds: [1.0e-08, 0.0001]
-  unit: largest error in a weight
+  unit: (the largest error in a weight)
   stated: 0.25, 0.25, 0.5
 
 - id: convex_all_succeed

@@ -19,7 +19,7 @@ from knnbook.kls3c.multigrid import Level, coarsen, cycle
 DENSE_NODES = 128
 MAX_STEPS = 60
 ROWS = 8192
-TOLERANCE = 1e-4
+TOLERANCE = 5e-4
 
 Eigenpairs = tuple[np.ndarray, np.ndarray]
 
@@ -98,7 +98,7 @@ def _lobpcg(
         W -= (piece_means @ W).take(level.piece, axis=0)
         W -= X @ (X.T @ (mass * W))
         basis = np.hstack([X, W, previous])
-        del X, W, previous
+        del X, W
         values, mix = _ritz(level, basis, width)
         X, previous = basis @ mix, basis[:, width:] @ mix[width:]
         del basis

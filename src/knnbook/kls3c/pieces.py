@@ -2,8 +2,9 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import linkage
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.spatial.distance import squareform
+from scipy.stats import rankdata
 
 from knnbook.core.neighbors import NeighborIndex, groups_of
 
@@ -22,20 +23,27 @@ def join_pieces(X: np.ndarray, piece: np.ndarray, n_clusters: int, small: float)
         distances, nearest = NeighborIndex(X[first]).others(1)
         closer = np.argsort(distances[:, 0], kind="stable")[: len(first) // 2]
         piece = _joined(len(first), closer, nearest[closer, 0])[piece]
-    samples = [X[rows] for rows in _samples(piece)]
+    left, right = _spanning_tree([X[rows] for rows in _samples(piece)])
+    sizes, group, weighty = np.bincount(piece), np.arange(len(left) + 1), []
+    for ends in zip(left, right, strict=True):
+        a, b = group[list(ends)]
+        weighty.append(min(sizes[a], sizes[b]) >= small)
+        sizes[a] += sizes[b]
+        group[group == b] = a
+    kept = np.argsort(weighty, kind="stable")[: len(group) - n_clusters]
+    return _joined(len(group), left[kept], right[kept])[piece]
+
+
+def _spanning_tree(samples: list[np.ndarray]) -> np.ndarray:
+    """The two ends of each edge of the pieces' minimum spanning tree, shortest first."""
     gaps = []
     for p, sample in enumerate(samples[:-1]):
         later = samples[p + 1 :]
         distances = NeighborIndex(sample).query(np.vstack(later), 1)[0][:, 0]
         gaps.append(np.minimum.reduceat(distances, np.cumsum([0, *map(len, later[:-1])])))
-    merges = linkage(np.concatenate(gaps), "single")[:, :2].astype(int)
-    sizes, member = list(np.bincount(piece)), list(range(len(samples)))
-    for left, right in merges:
-        sizes.append(sizes[left] + sizes[right])
-        member.append(member[left if sizes[left] >= sizes[right] else right])
-    weighty = np.take(sizes, merges).min(axis=1) >= small
-    kept = merges[np.argsort(weighty, kind="stable")[: len(samples) - n_clusters]]
-    return _joined(len(samples), *np.take(member, kept).T)[piece]
+    ranks = rankdata(np.concatenate(gaps), "ordinal")  # SciPy reads a gap of 0 as no edge
+    tree = minimum_spanning_tree(squareform(ranks)).tocoo()
+    return np.array(tree.coords)[:, tree.data.argsort()]
 
 
 def adopt_pieces(X: np.ndarray, piece: np.ndarray, labels: np.ndarray) -> None:

@@ -25,6 +25,7 @@ def scatter(axes: Axes, X: np.ndarray, labels: np.ndarray, title: str) -> None:
     axes.locator_params(nbins=3)
     if X.shape[1] == 3:
         axes.set(zlabel="z")
+        axes.view_init(elev=14)  # type: ignore[attr-defined]
         axes.tick_params(pad=0)
         axes.set_box_aspect(np.ptp(X, axis=0), zoom=0.82)  # type: ignore[call-arg]
 
@@ -49,9 +50,9 @@ def as_table(X: np.ndarray, y: np.ndarray) -> pd.DataFrame:
 
 
 def two_views(X: np.ndarray, y: np.ndarray) -> Figure:
-    """Three-dimensional points from above, and along the plane z = 0."""
+    """Three-dimensional points from an angle, and along the plane z = 0."""
     figure = plt.figure()
-    scatter(figure.add_subplot(1, 2, 1, projection="3d"), X, y, "From above")
+    scatter(figure.add_subplot(1, 2, 1, projection="3d"), X, y, "From an angle")
     side = figure.add_subplot(1, 2, 2)
     scatter(side, X[:, ::2], y, "Along the plane")
     side.set(ylabel="z")
@@ -97,8 +98,9 @@ def curves(table: pd.DataFrame, along: str) -> Figure:
     right.set(xlabel=name, yscale="log", ylabel="Connected pieces of the graph")
     right.yaxis.set(major_formatter="{x:g}", minor_formatter=plt.NullFormatter())
     right.set_yticks([1, 2, 3, 10, 30])
-    left.xaxis.set(major_formatter="{x:g}", minor_locator=plt.NullLocator())
+    left.xaxis.set(minor_locator=plt.NullLocator())
     if along == "k":
+        left.xaxis.set(major_formatter="{x:g}")
         left.set_xticks([k for k in (2, 3, 5, 7, 10, 20, 40) if k <= table["k"].max()])
     figure.legend(loc="outside upper center", ncols=3)
     return figure
@@ -110,7 +112,7 @@ def grid(axes: Axes, table: pd.DataFrame, title: str) -> None:
     look = {"cmap": "Blues", "vmin": 0, "vmax": 100, "cbar": False, "annot_kws": {"size": 8}}
     sns.heatmap(cells, annot=True, fmt=".0f", ax=axes, **look)
     axes.set(title=title, xlabel="λ")
-    axes.tick_params(labelsize=8, length=0, labelrotation=0)
+    axes.tick_params(labelsize=7, length=0, labelrotation=0)
 
 
 def montage(axes: Axes, images: np.ndarray, columns: int) -> None:

@@ -50,8 +50,21 @@ class Spectrum:
 
     def repaired_labels(self, X: np.ndarray) -> np.ndarray:
         """Repeatable labels, with surplus and small pieces placed by their distances in ``X``."""
+        small = SMALL * len(X) / self.n_clusters
+        labels = self._labels(X, small)
+        clump = np.where(np.bincount(labels)[labels] < small, labels, -1)
+        if clump.max() < 0:
+            return labels
+        # A small cluster that hangs by a few edges must pass the same test as a small piece.
+        graph = self.graph.copy()
+        graph.data[clump.repeat(np.diff(graph.indptr)) != clump[graph.indices]] = 0
+        graph.eliminate_zeros()
+        if graph.nnz == self.graph.nnz:
+            return labels
+        return Spectrum(graph, self.n_clusters, self.cut)._labels(X, small)
+
+    def _labels(self, X: np.ndarray, small: float) -> np.ndarray:
         c, sizes = self.n_clusters, np.bincount(self.piece)
-        small = SMALL * len(X) / c
         large = sizes >= small
         if c == 1:
             return np.zeros(len(X), dtype=np.intp)
