@@ -46,7 +46,8 @@ class SelfTuningClassifier(VotingClassifier):
         labels = self.classes_.tolist()
         # A spare key is harmless if every class has a weight: a fold may lack a rare class.
         misspelt = given.keys() - labels and set(labels) - given.keys()
-        if misspelt or not all(isinstance(w, Real) and 0 < w < np.inf for w in given.values()):
+        positive = all(isinstance(w, Real) and 0 < float(w) < np.inf for w in given.values())
+        if misspelt or not positive:
             raise ValueError(
                 f"class_weight must map classes in {labels} to positive numbers, got {given}."
             )

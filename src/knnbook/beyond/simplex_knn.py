@@ -108,9 +108,9 @@ class SimplexKNNClassifier(SelfTuningClassifier):
         rows, worth, distances, indices = self._leave_out(self.n_neighbors_)
         codes, truth = self._codes(self._X[rows], indices, settings), self._y[rows]
         neutral = np.zeros(len(self.classes_))
-        losses = np.array(
-            [_loss(neutral, self._vote(c, distances, indices), truth, worth)[0] for c in codes]
-        )
+        # Squaring the shares brings the score closer to a count of errors.
+        sharpened = (self._vote(code, distances, indices) ** 2 for code in codes)
+        losses = np.array([_loss(neutral, votes, truth, worth)[0] for votes in sharpened])
         shares = np.exp((losses.min() - losses) / TEMPERATURE)
         best = np.argsort(losses.round(6), kind="stable")[:BLEND]
         best = best[shares[best] >= NEGLIGIBLE]
@@ -147,14 +147,11 @@ class SimplexKNNClassifier(SelfTuningClassifier):
 def _loss(
     log_factors: np.ndarray, shares: np.ndarray, truth: np.ndarray, worth: np.ndarray
 ) -> tuple[float, np.ndarray]:
-    """The penalised Brier score of the shares, and its gradient in the classes' log factors.
-
-    The shares are squared first, which brings the score closer to a count of errors.
-    """
-    p = (shares * np.exp(log_factors)) ** 2
+    """The penalised Brier score of the shares, and its gradient in the classes' log factors."""
+    p = shares * np.exp(log_factors)
     p /= p.sum(axis=1, keepdims=True)
     error = p.copy()
     error[np.arange(len(p)), truth] -= 1
     loss = worth @ (error**2).sum(axis=1) + SHRINKAGE * log_factors @ log_factors
-    gradient = 4 * worth @ (p * (error - (p * error).sum(axis=1, keepdims=True)))
+    gradient = 2 * worth @ (p * (error - (p * error).sum(axis=1, keepdims=True)))
     return float(loss), gradient + 2 * SHRINKAGE * log_factors
