@@ -1,0 +1,211 @@
+"""Adaptive-K nearest neighbours with an annular filter."""
+
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.spatial.distance import pdist
+from sklearn.utils import check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from knnbook.aaknn.filter import AnnularFilter, Balls, seed_centres
+from knnbook.aaknn.solver import Codes, solve
+from knnbook.core.neighbors import NeighborIndex
+from knnbook.core.threads import map_blocks
+from knnbook.core.vote import VotingClassifier, vote, vote_neighbours
+
+COUNT = Interval(Integral, 1, None, closed="left")
+POSITIVE = Interval(Real, 0, None, closed="neither")
+NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
+
+
+def row_count(name: str, given: int | None, default: float, n: int) -> int:
+    """A number of training rows: as given, or else ``default`` rounded up and cut to ``n``."""
+    if given is not None and given > n:
+        raise ValueError(
+            f"{name} must be at most the number of training rows (n_samples={n}); got {given}."
+        )
+    return given or min(int(np.ceil(default)), n)
+
+
+class AAKNNClassifier(VotingClassifier):
+    """Let the rows vote at which w minimises ‖Xᵀw − y‖² + λ₁‖w‖₁ + λ₂ wᵀX L Xᵀw.
+
+    y is the query, X the training rows that the annular filter keeps for it, and L a Laplacian
+    over their features. The objective depends on the features' origin and unit, so scale them
+    first. Zhang, Liu, Wu and Kuang, Computer Engineering and Applications 55(23), 2019.
+
+    Parameters
+    ----------
+    lambda1 : float
+        The weight of sparsity. Larger values leave fewer voters.
+    lambda2 : float
+        The weight of the Laplacian term.
+    sigma : float or "median"
+        The width of the kernel in L; "median" is each ball's median squared feature distance.
+    use_filter : bool
+        Without the filter, every row is a candidate.
+    n_centers : int or None
+        The number of centres; by default 4√n.
+    min_candidates : int or None
+        The least size of a ball; by default √n.
+    balls : {"replace", "accumulate"}
+        What the next centre's ball does to one that was too small.
+    voters : {"all", "positive", "weighted"}
+        One vote for each row of the code; for each with a positive weight; or votes of \\|w\\|.
+    ties : {"all", "vertex"}
+        Whether rows that tie with the support vote too, which makes the vote unique.
+    empty : {"knn", "majority"}
+        What answers for a query with no voters.
+    n_neighbors : int or None
+        The K of that KNN vote; by default 7, or every row if there are fewer.
+    random_state : int, RandomState or None
+        Seeds the centres.
+    """
+
+    _parameter_constraints = {
+        "lambda1": [POSITIVE],
+        "lambda2": [NOT_NEGATIVE],
+        "sigma": [POSITIVE, StrOptions({"median"})],
+        "use_filter": ["boolean"],
+        "n_centers": [COUNT, None],
+        "min_candidates": [COUNT, None],
+        "balls": [StrOptions({"replace", "accumulate"})],
+        "voters": [StrOptions({"all", "positive", "weighted"})],
+        "ties": [StrOptions({"all", "vertex"})],
+        "empty": [StrOptions({"knn", "majority"})],
+        "n_neighbors": [COUNT, None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        lambda1: float = 0.1,
+        lambda2: float = 0.1,
+        sigma: float | str = 1.0,
+        *,
+        use_filter: bool = True,
+        n_centers: int | None = None,
+        min_candidates: int | None = None,
+        balls: str = "replace",
+        voters: str = "all",
+        ties: str = "all",
+        empty: str = "knn",
+        n_neighbors: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.lambda1 = lambda1
+        self.lambda2 = lambda2
+        self.sigma = sigma
+        self.use_filter = use_filter
+        self.n_centers = n_centers
+        self.min_candidates = min_candidates
+        self.balls = balls
+        self.voters = voters
+        self.ties = ties
+        self.empty = empty
+        self.n_neighbors = n_neighbors
+        self.random_state = random_state
+
+    def candidates(self, X: ArrayLike) -> sparse.csr_array:
+        """Which training rows the filter keeps: sparse booleans, queries × training rows."""
+
+        def mark(Q: np.ndarray, balls: Balls) -> sparse.csr_array:
+            rows = np.concatenate([balls.of(q) for q in range(len(Q))])
+            return self._matrix(np.ones(len(rows), bool), rows, np.r_[0, np.cumsum(balls.sizes)])
+
+        return self._in_given_order(X, mark)
+
+    def sparse_codes(self, X: ArrayLike) -> sparse.csr_array:
+        """The weights w, queries × training rows. Where several are optimal, a vertex."""
+
+        def code(Q: np.ndarray, balls: Balls) -> sparse.csr_array:
+            codes = self._solve(Q, balls)
+            return self._matrix(codes.weights, codes.rows, codes.indptr)
+
+        return self._in_given_order(X, code)
+
+    def ballots(self, X: ArrayLike) -> sparse.csr_array:
+        """Each row's vote, queries × training rows. A query's K is its number of entries."""
+        return self._in_given_order(X, lambda Q, balls: self._ballots(self._solve(Q, balls)))
+
+    def _fit(self) -> None:
+        n = len(self._X)
+        self._k = row_count("n_neighbors", self.n_neighbors, 7, n)
+        self._index = NeighborIndex(self._X)
+        if self.use_filter:
+            m = row_count("n_centers", self.n_centers, 4 * n**0.5, n)
+            least = row_count("min_candidates", self.min_candidates, n**0.5, n)
+            self.centers_ = seed_centres(self._X, m, check_random_state(self.random_state))
+            self._filter = AnnularFilter(self._index, self.centers_, least)
+
+    def _shares(self, Q: np.ndarray) -> np.ndarray:
+        n_classes = len(self.classes_)
+
+        def count(block: np.ndarray, balls: Balls) -> np.ndarray:
+            codes = self._solve(block, balls)
+            return vote(self._ballots(codes), codes.distances, self._y, n_classes)
+
+        blocks, places = self._by_blocks(Q, count)
+        shares = np.concatenate(blocks)[places]
+        empty = ~shares.any(axis=1)
+        if self.empty == "majority":
+            shares[empty] = np.bincount(self._y) / len(self._y)
+        elif empty.any():
+            shares[empty] = vote_neighbours(
+                *self._index.query(Q[empty], self._k), self._y, n_classes
+            )
+        return shares
+
+    def _by_blocks(
+        self, Q: np.ndarray, work: Callable[[np.ndarray, Balls], Any]
+    ) -> tuple[list[Any], np.ndarray]:
+        """``work`` on blocks of queries that share centres, and each query's place among them."""
+        n, order = len(self._X), np.arange(len(Q))
+        if self.use_filter:
+            chosen = map_blocks(lambda b: self._filter.choose(Q[b]), len(Q), 4096)
+            centre, radius = map(np.concatenate, zip(*chosen, strict=True))
+            order = np.lexsort((radius, centre))
+
+        def on_block(block: slice) -> Any:
+            part = order[block]
+            if not self.use_filter:
+                return work(Q[part], Balls.everything(n, len(part)))
+            if self.balls == "accumulate":
+                return work(Q[part], self._filter.accumulated(Q[part]))
+            return work(Q[part], self._filter.balls(centre[part], radius[part]))
+
+        # Enough work in a block to be worth a thread, and few enough balls to hold at once.
+        size = min(max(2**21 // self._X.size, len(Q) // 16, 16), 2**24 // n + 1, 4096)
+        return map_blocks(on_block, len(Q), size), np.argsort(order)
+
+    def _solve(self, Q: np.ndarray, balls: Balls) -> Codes:
+        sigma: Any = self.sigma
+        if sigma == "median":
+            gaps = (pdist(self._X[balls.of(q)].T, "sqeuclidean") for q in range(len(Q)))
+            sigma = np.array([np.median(gap[gap > 0]) if gap.any() else 1.0 for gap in gaps])
+        return solve(self._X, Q, balls, self.lambda1, self.lambda2, sigma)
+
+    def _ballots(self, codes: Codes) -> sparse.csr_array:
+        votes = np.abs(codes.weights) if self.voters == "weighted" else np.ones(len(codes.rows))
+        if self.voters == "positive":
+            votes *= codes.signs > 0
+        if self.ties == "vertex":
+            votes *= codes.weights != 0
+        return self._matrix(votes, codes.rows, codes.indptr)
+
+    def _matrix(self, values: np.ndarray, rows: np.ndarray, indptr: np.ndarray) -> sparse.csr_array:
+        return sparse.csr_array((values, rows, indptr), shape=(len(indptr) - 1, len(self._X)))
+
+    def _in_given_order(
+        self, X: ArrayLike, work: Callable[[np.ndarray, Balls], sparse.csr_array]
+    ) -> sparse.csr_array:
+        blocks, places = self._by_blocks(self._queries(X), work)
+        stacked = sparse.vstack(blocks, format="csr")[places]
+        stacked.eliminate_zeros()
+        return self._matrix(
+            stacked.data, self._order[stacked.indices], stacked.indptr
+        ).sorted_indices()

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from knnbook import AAKNNClassifier
+from knnbook.aaknn import reference
+from knnbook.aaknn.baselines import KNN
+from knnbook.datasets import load
+
+
+@parametrize_with_checks([AAKNNClassifier()])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+def test_the_worked_example():
+    X, y = np.array([[0.6, 0], [1, 0], [0, 0.5], [0, 1]]), np.array([0.9, 0.3])
+    assert reference.annular_filter(X, X[:1], y, least=2).tolist() == [0, 1, 2]
+    model = AAKNNClassifier(0.4, 0, use_filter=False).fit(X[:3], list("aba"))
+    np.testing.assert_allclose(model.sparse_codes([y]).toarray(), [[0, 0.7, 0]])
+    assert model.predict([y]) == ["b"]
+    assert model.set_params(lambda1=0.2).ballots([y]).indices.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("reading", "votes"),
+    [
+        ({}, [1, 1, 1, 0]),
+        ({"voters": "positive"}, [1, 1, 0, 0]),
+        ({"ties": "vertex"}, [1, 0, 1, 0]),
+        ({"voters": "weighted"}, [1.5, 0, 0.5, 0]),
+    ],
+)
+def test_rows_that_tie_all_vote(reading, votes):
+    X = [[1, 0], [1, 0], [0, 1], [0.1, 0.1]]
+    model = AAKNNClassifier(1, 0, use_filter=False, **reading).fit(X, list("aabb"))
+    np.testing.assert_allclose(model.ballots([[2, -1]]).toarray()[0], votes)
+    np.testing.assert_allclose(
+        model.predict_proba([[2, -1]])[0, 0], sum(votes[:2]) / sum(votes), 1e-6
+    )
+
+
+def test_an_empty_code_takes_the_knn_vote():
+    X, y = load("haberman")
+    model = AAKNNClassifier(lambda1=1e9).fit(X[:200], y[:200])
+    assert model.sparse_codes(X[200:]).nnz == 0
+    shares = model.predict_proba(X[200:])
+    np.testing.assert_array_equal(shares, KNN(7).fit(X[:200], y[:200]).predict_proba(X[200:]))
+    np.testing.assert_allclose(shares.sum(axis=1), 1)
+    assert set(model.set_params(empty="majority").predict(X[200:])) == {"survived"}
+
+
+def test_neither_row_order_nor_batch_changes_a_code():
+    X, y = load("balance")
+    order = np.random.default_rng(0).permutation(400)
+    model, shuffled = (AAKNNClassifier().fit(X[rows], y[rows]) for rows in (np.arange(400), order))
+    codes = model.sparse_codes(X[400:]).toarray()
+    np.testing.assert_array_equal(codes[:, order], shuffled.sparse_codes(X[400:]).toarray())
+    np.testing.assert_array_equal(codes, [model.sparse_codes([q]).toarray()[0] for q in X[400:]])
+
+
+def test_many_blocks_give_what_one_query_at_a_time_gives():
+    X, y = load("pendigits")
+    model = AAKNNClassifier().fit(X[:9000] / 100, y[:9000])
+    alone = [model.predict_proba([q / 100])[0] for q in X[9000:9300]]
+    np.testing.assert_allclose(model.predict_proba(X[9000:9300] / 100), alone, atol=1e-12)
+
+
+def test_median_sigma_is_the_balls_median_feature_distance():
+    X = np.array([[0.0, 1, 3], [1, 1, 0]])  # squared distances between columns: 1, 10 and 5
+    codes = (
+        AAKNNClassifier(0.1, 1, sigma, use_filter=False).fit(X, [0, 1]).sparse_codes([[1, 2, 2]])
+        for sigma in ("median", 5.0)
+    )
+    np.testing.assert_array_equal(*(code.toarray() for code in codes))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"lambda1": 0}, r"'lambda1'.*range \(0.*Got 0"),
+        ({"lambda2": np.nan}, "'lambda2'.*Got nan"),
+        ({"voters": "most"}, "'voters'.*'weighted'.*Got 'most'"),
+        ({"n_neighbors": 4}, r"n_neighbors must be at most.*=3\); got 4"),
+        ({"n_centers": 9}, "n_centers must be at most.*got 9"),
+    ],
+)
+def test_bad_parameters_are_named(parameters, message):
+    with pytest.raises(ValueError, match=message):
+        AAKNNClassifier(**parameters).fit([[0], [1], [2]], [0, 1, 1])
