@@ -1,0 +1,46 @@
+title: knnbook
+author: the knnbook contributors
+copyright: "2027"
+
+execute:
+  execute_notebooks: "off" # the extension runs them, through papermill
+  stderr_output: warn
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+latex:
+  use_jupyterbook_latex: false
+
+sphinx:
+  config:
+    # In place of jupyter-book's own list, whose thebe extension throws an error on every page.
+    extensions:
+      - jupyter_book
+      - knnbook.build.extension
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx-mathjax-offline
+      - sphinx_book_theme
+      - sphinx_comments # unused, but jupyter-book always configures it
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinx_togglebutton
+    autodoc_typehints: none
+    html_css_files: [knnbook.css]
+    html_favicon: book/static/favicon.svg
+    html_search_language: zh # finds Chinese words as well as English ones
+    html_static_path: [book/static]
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: []
+      use_download_button: true
+      use_fullscreen_button: false
+    math_eqref_format: "({number})"
+    myst_heading_anchors: 3
+    napoleon_use_rtype: false
+    nb_code_prompt_hide: Hide code
+    nb_code_prompt_show: Show code
+    nb_render_markdown_format: myst
+    toc_object_entries_show_parents: hide

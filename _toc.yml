@@ -1,0 +1,49 @@
+format: jb-book
+root: index
+parts:
+  - caption: Using the book
+    chapters:
+      - file: verdicts
+      - file: running
+  - caption: Adaptive-K classifier
+    chapters:
+      - file: aaknn/method
+        sections:
+          - glob: aaknn/fig*
+      - file: aaknn/cost
+      - file: aaknn/open_points
+      - file: aaknn/errata
+  - caption: Subspace clusterer
+    chapters:
+      - file: kls3c/method
+        sections:
+          - glob: kls3c/fig*
+          - glob: kls3c/table*
+          - glob: kls3c/sec*
+      - file: kls3c/open_points
+      - file: kls3c/errata
+  - caption: Progressive text classifier
+    chapters:
+      - file: mdp3wd/method
+        sections:
+          - glob: mdp3wd/fig*
+          - glob: mdp3wd/table*
+      - file: mdp3wd/open_points
+      - file: mdp3wd/errata
+  - caption: Beyond the papers
+    chapters:
+      - file: beyond/simplex_knn
+      - file: beyond/cascade
+      - file: beyond/speed
+  - caption: Your own data
+    chapters:
+      - file: your_data/files
+      - file: your_data/classify
+      - file: your_data/cluster
+      - file: your_data/classify_text
+  - caption: Reference
+    chapters:
+      - file: api
+      - file: data
+      - file: built_from
+      - file: contributing

@@ -37,7 +37,7 @@ def of_module(name: str) -> str:
 
 
 def of_code(code: str) -> str:
-    """The key of ``code``, of every package module it imports at any depth, and of the libraries."""
+    """The key of ``code``, of each package module it imports at any depth, and of the libraries."""
     sources: dict[str, str] = {}
     pending = list(_imports(code))
     while pending:

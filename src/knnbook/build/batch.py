@@ -77,7 +77,7 @@ def recorded_notice(runs: Iterable[Run]) -> str:
     }
     if not missing:
         return ""
-    return f"recorded, not re-run: {', '.join(sorted(missing))}. `knnbook data` says why they could not be had."
+    return f"recorded, not re-run: {', '.join(sorted(missing))}. `knnbook data` says why."
 
 
 def _on_this_machine(runs: Sequence[Run], jobs: int) -> Iterator[Result]:

@@ -97,7 +97,8 @@ def data() -> None:
         click.echo(f"{name:12}{unavailable[name].reason if name in unavailable else 'verified'}")
     if unavailable:
         raise BuildError(
-            f"Could not be had: {', '.join(unavailable)}. A folder named in KNNBOOK_MIRROR can supply the files."
+            f"Could not be had: {', '.join(unavailable)}. "
+            "A folder named in KNNBOOK_MIRROR can supply the files."
         )
 
 

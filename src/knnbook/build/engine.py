@@ -9,7 +9,6 @@ import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
-import matplotlib
 import papermill
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
@@ -71,7 +70,7 @@ class InProcess(Engine):
             display_pub_class=_Publisher,
             displayhook_class=_LastValue,
         )
-        matplotlib.use("module://matplotlib_inline.backend_inline")
+        shell.enable_matplotlib("inline")
         cells = [(i, cell) for i, cell in enumerate(nb_man.nb.cells) if cell.cell_type == "code"]
         for count, (index, cell) in enumerate(cells, 1):
             nb_man.cell_start(cell, index)

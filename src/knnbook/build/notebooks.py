@@ -127,7 +127,8 @@ def check_names(sources: Iterable[Path], names: Iterable[str]) -> None:
     for name in names:
         if name not in valid:
             raise BuildError(
-                f"There is no parameter {name!r}. The valid names are: {', '.join(valid) or 'none'}."
+                f"There is no parameter {name!r}. "
+                f"The valid names are: {', '.join(valid) or 'none'}."
             )
 
 

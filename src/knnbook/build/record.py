@@ -36,13 +36,15 @@ def drift(tables: dict[str, str], folder: Path) -> list[str]:
         fresh, old = from_csv(csv), from_csv((folder / file).read_text(encoding="utf-8"))
         if fresh.shape != old.shape or list(fresh) != list(old):
             problems.append(f"{file} has other rows or columns than its record")
-        elif moved := [c for c in fresh if "seconds" not in c and not _agree(fresh[c], old[c])]:
+        elif moved := [c for c in fresh if not _agree(fresh[c], old[c])]:
             problems.append(f"{file} has drifted in {', '.join(moved)}")
     return problems
 
 
 def _agree(fresh: pd.Series, old: pd.Series) -> bool:
     """Within half a point for a percentage, and within 1 % for any other number."""
+    if "seconds" in str(fresh.name) or "bytes" in str(fresh.name):  # these depend on the machine
+        return True
     if not all(map(pd.api.types.is_numeric_dtype, (fresh, old))):
         return fresh.equals(old)
     in_points = set(str(fresh.name).lower().split("_")) & set(POINTS)

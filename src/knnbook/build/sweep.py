@@ -36,7 +36,7 @@ def plan(
 def _split(name: str, text: str) -> list[str]:
     """Split at the commas that are outside brackets, so that ``[3,5],[7]`` is two lists."""
     try:
-        values = yaml.compose(f"[{text}]").value
+        values = getattr(yaml.compose(f"[{text}]"), "value", [])
     except yaml.YAMLError:
         values = []
     if not values:

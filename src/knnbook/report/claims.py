@@ -1,7 +1,9 @@
 """What each paper claims, read from ``data/claims/``."""
 
 import inspect
+from collections.abc import Sized
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -45,6 +47,8 @@ class Claim:
             return Outcome(_UNMEASURED[self.rule], evidence or "")
         if evidence is None:
             raise ValueError(f"Claim {self.id!r} was given no evidence.")
+        if (len(evidence) == 0) if isinstance(evidence, Sized) else evidence != evidence:
+            return Outcome(rules.INCONCLUSIVE, "not measured at these parameters")
         if self.over is None:
             return self._apply(evidence, self.published)
         outcomes = {}
@@ -81,9 +85,9 @@ class Claim:
         return [text for text, applies in flags.items() if applies]
 
 
-def load_claims(paper: str) -> dict[str, Claim]:
+def load_claims(paper: str, book: Path | None = None) -> dict[str, Claim]:
     """A paper's claims by id. Our own pages have none."""
-    path = root() / "data" / "claims" / f"{paper}.yml"
+    path = (book or root()) / "data" / "claims" / f"{paper}.yml"
     records = yaml.safe_load(path.read_text(encoding="utf-8")) if path.is_file() else []
     claims = {record["id"]: Claim(paper=paper, **record) for record in records}
     if len(claims) < len(records):

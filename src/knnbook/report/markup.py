@@ -77,7 +77,8 @@ def verdicts(results: Iterable[Mapping[str, Any]]) -> str:
         rows.append("".join(f'<td data-label="{k}">{v}</td>' for k, v in cells.items()))
     head = "".join(f"<th>{name}</th>" for name in ("Claim", "Published", "Reproduced", "Verdict"))
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<table class="knn-verdicts {_PLAIN}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    parts = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
+    return f'<table class="knn-verdicts {_PLAIN}">{parts}</table>'
 
 
 def _lines(text: str) -> str:

@@ -114,7 +114,8 @@ def across(outcomes: Mapping[str, Outcome], needed: float) -> Outcome:
     verdicts = [outcome.verdict for outcome in outcomes.values()]
     held, failed, n = verdicts.count(REPLICATED), verdicts.count(NOT_REPLICATED), len(verdicts)
     lines = [f"{name}: {text} ({verdict})" for name, (verdict, text) in outcomes.items()]
-    text = "\n".join([f"replicated on {held} of {n}", *lines])
+    tally = ", ".join(f"{v} on {verdicts.count(v)}" for v in VERDICTS if v in verdicts)
+    text = "\n".join([f"Of {n}: {tally}", *lines])
     return _grade(held / n >= needed, 2 * held >= n, text, 2 * failed > n)
 
 

@@ -1,10 +1,15 @@
 """One look for every figure, and one colour for each method."""
 
+from collections.abc import Iterable
 from importlib import resources
+from typing import Any
 
 import matplotlib as mpl
+import matplotlib.pyplot as plt
 import seaborn as sns
 from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -30,6 +35,22 @@ _TITLES = {"tox171": "TOX-171", "yaleb": "Yale B", "lung_uci": "Lung (UCI)", "cr
 def title(dataset: str) -> str:
     """A data set's name as it is printed."""
     return _TITLES.get(dataset, dataset.replace("_", " ").capitalize())
+
+
+def panels(
+    datasets: Iterable[str], height: float = 2.3, **options: Any
+) -> tuple[Figure, dict[str, Axes]]:
+    """A titled panel for each set, three to a row."""
+    names = list(dict.fromkeys(datasets))
+    columns, rows = min(len(names), 3), (len(names) + 2) // 3
+    figure, grid = plt.subplots(
+        rows, columns, figsize=(7.5, height * rows + 0.6), squeeze=False, **options
+    )
+    for spare in grid.flat[len(names) :]:
+        spare.remove()
+    for name, axes in zip(names, grid.flat, strict=False):
+        axes.set_title(title(name))
+    return figure, dict(zip(names, grid.flat, strict=False))
 
 
 def use() -> None:

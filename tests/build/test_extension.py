@@ -1,0 +1,80 @@
+"""The real `jupyter-book build`, on throwaway books."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from knnbook.paths import PACKAGE
+
+COMMAND = [str(Path(sys.executable).parent / "jupyter-book"), "build", ".", "-W"]
+CLAIM = "[{id: c, item: fig01, section: '1', claim: Big., rule: accuracy, published: 90}]"
+JUDGE = """
+from knnbook.core.extra import SCORE
+from knnbook.report import Page
+outcomes = Page("aaknn", "fig01").verdicts(c=SCORE)
+"""
+
+
+def start():
+    return subprocess.Popen(COMMAND, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def finish(process):
+    return process.communicate()[0], process.returncode
+
+
+def test_two_builds_at_once_then_a_changed_constant(book, tmp_path, monkeypatch):
+    package = shutil.copytree(
+        PACKAGE, tmp_path / "src/knnbook", ignore=shutil.ignore_patterns("_book")
+    )
+    monkeypatch.setenv("PYTHONPATH", str(package.parent))
+    book.write("data/claims/aaknn.yml", CLAIM)
+    book.notebook("fig01_a", "", JUDGE)
+    for score, verdict, builds in (("91.5", "replicated", 2), ("70.25", "not replicated", 1)):
+        (package / "core/extra.py").write_text(f"SCORE = {score}")
+        for output, status in map(finish, [start() for _ in range(builds)]):
+            assert status == 0, output
+        (claim,) = json.loads(Path("_build/html/claims.json").read_text())
+        assert claim == {
+            **{"id": "aaknn-c", "paper": "aaknn", "item": "fig01", "published": 90},
+            **{
+                "reproduced": f"{score[:4]} %",
+                "verdict": verdict,
+                "substitute": False,
+                "recorded": False,
+            },
+        }
+        for page in ("index", "aaknn/fig01_a"):
+            assert f"{score[:4]} %" in Path(f"_build/html/{page}.html").read_text(encoding="utf-8")
+
+
+def test_a_notebook_that_raises_fails_every_build(book):
+    book.notebook("fig01_a", "", "raise KeyError('broken')")
+    for _ in range(2):
+        output, status = finish(start())
+        assert status != 0 and "aaknn/fig01_a failed" in output and "broken" in output
+
+
+def test_a_warning_in_a_page_fails_the_build(book):
+    book.notebook("fig01_a", "", "import warnings\nwarnings.warn('careful')")
+    output, status = finish(start())
+    assert status != 0 and "careful" in output
+
+
+def test_publishing_removes_what_a_local_build_left(book, monkeypatch):
+    book.notebook(
+        "fig01_a",
+        "",
+        "from knnbook.report import Page\nshown = Page('aaknn', 'fig01').can_show('yaleb', "
+        "restricted=True)",
+    )
+    book.write("_build/html/_images/face.png", "")
+    monkeypatch.setenv("KNNBOOK_PUBLISH", "1")
+    output, status = finish(start())
+    assert status == 0, output
+    assert not Path("_build/html/_images/face.png").exists()
+    assert "may not be republished" in Path("_build/html/aaknn/fig01_a.html").read_text(
+        encoding="utf-8"
+    )

@@ -1,0 +1,15 @@
+import numpy as np
+import pytest
+
+from knnbook.core.intervals import bootstrap, over_splits
+
+
+def test_the_corrected_interval_by_hand():
+    # s² = 1, so the half-width is t(0.975, 2) √(1/3 + 3/7) = 4.3027 × 0.87287.
+    assert over_splits([1, 2, 3]) == pytest.approx((2, 2 - 3.7557, 2 + 3.7557), abs=1e-3)
+
+
+def test_the_bootstrap_agrees_with_the_normal_interval():
+    sample = np.random.default_rng(0).normal(size=400)
+    half = 1.96 * sample.std() / 20
+    assert bootstrap(sample) == pytest.approx(sample.mean() + np.array([0, -half, half]), abs=0.01)
