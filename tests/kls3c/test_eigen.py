@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.linalg import eigh
 from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import eigsh
 
 from knnbook import KLS3C
 from knnbook.kls3c.eigen import lowest_eigenpairs
@@ -38,4 +39,12 @@ def test_agrees_with_a_dense_solver(name, count):
     V = lowest_eigenpairs(graph, mass, piece, count, 3)[1][:, :count]
     np.testing.assert_allclose(V.T @ (mass[:, None] * V), np.eye(count), atol=1e-3)
     np.testing.assert_allclose(np.eye(pieces)[piece].T @ (mass[:, None] * V), 0, atol=1e-2)
-    np.testing.assert_allclose(np.diag(V.T @ L @ V), exact[:count], atol=2e-3 * exact[count])
+    np.testing.assert_allclose(np.diag(V.T @ L @ V), exact[:count], atol=1e-4 * exact[count])
+
+
+def test_a_large_graph_agrees_with_shift_invert_lanczos():
+    graph = KLS3C(1).fit(np.random.default_rng(0).uniform(size=(8000, 2))).affinity_matrix_
+    D = sparse.diags_array(graph.sum(axis=1))
+    exact = np.sort(eigsh((D - graph).tocsc(), 11, D, sigma=-1e-6)[0])[1:]
+    V = lowest_eigenpairs(graph, D.diagonal(), np.zeros(8000, dtype=int), 10, 6)[1][:, :10]
+    np.testing.assert_allclose(np.diag(V.T @ ((D - graph) @ V)), exact, rtol=5e-3)

@@ -22,7 +22,7 @@ def kmeans(points: np.ndarray, n_clusters: int, rng: np.random.RandomState) -> n
         nearest = np.minimum(nearest, distances)
         running = nearest.cumsum()
         pick = int(running.searchsorted(rng.uniform() * running[-1]))
-    _lloyd(np.require(points, np.float64, "CW"), labels)
+    _lloyd(np.require(points, np.float64, "CW"), labels, 0)
     return labels
 
 
@@ -33,14 +33,15 @@ def lowest_cut(graph: sparse.csr_array, points: np.ndarray, n_clusters: int) -> 
     clusters. So the graph is also cut into too many parts, with further eigenvectors, and the
     parts are merged. That answer wins if its normalised cut is lower by the factor ``MARGIN``.
     """
-    answers = []
-    for parts in sorted({min(n_clusters + more, points.shape[1]) for more in SURPLUS}):
-        labels = _repeatable_kmeans(points[:, :parts])
-        flows = _flows(graph.indptr, graph.indices, graph.data, labels, parts)
+    sizes = sorted({min(n_clusters + more, points.shape[1]) for more in SURPLUS})
+
+    def attempt(b: slice) -> tuple[int, float, np.ndarray]:
+        labels = _repeatable_kmeans(points[:, : sizes[b.start]])
+        flows = _flows(graph.indptr, graph.indices, graph.data, labels, sizes[b.start])
         cluster, cut = _merge(flows, n_clusters)
-        shortfall = n_clusters - 1 - cluster.max()
-        answers.append(((shortfall, cut * (MARGIN if answers else 1)), cluster[labels]))
-    return min(answers, key=lambda answer: answer[0])[1]
+        return n_clusters - 1 - cluster.max(), cut * (MARGIN if b.start else 1), cluster[labels]
+
+    return min(map_blocks(attempt, len(sizes), 1), key=lambda answer: answer[:2])[2]
 
 
 def _repeatable_kmeans(points: np.ndarray) -> np.ndarray:
@@ -49,8 +50,12 @@ def _repeatable_kmeans(points: np.ndarray) -> np.ndarray:
     The start is that of Damle, Minden and Ying (2019).
     """
     n, c = points.shape
-    size = 4000 + 100 * c
-    rows = np.random.default_rng(0).integers(n, size=size) if n > size else slice(None)
+    size = 3000 + 50 * c
+    rows = (
+        np.sort(np.random.default_rng(0).choice(n, size, replace=False))
+        if n > size
+        else slice(None)
+    )
     sample = np.array(points[rows], dtype=np.float64, order="C")
     rest, axes, picks = np.einsum("ij,ij->i", sample, sample), np.zeros((c, c)), []
     for j in range(c):
@@ -59,11 +64,12 @@ def _repeatable_kmeans(points: np.ndarray) -> np.ndarray:
         axes[j] = axis / (np.linalg.norm(axis) or 1)
         rest -= (sample @ axes[j]) ** 2
     labels = np.abs(sample @ polar(sample[picks].T)[0]).argmax(axis=1)
-    centres, offsets = _lloyd(sample, labels)
+    centres, offsets = _lloyd(sample, labels, len(sample) // 500)
     if n <= size:
         return labels
-    nearest = map_blocks(lambda b: (points[b] @ centres.T - offsets).argmax(axis=1), n, 16384)
-    return np.concatenate(nearest)
+    centres, offsets = centres.astype(points.dtype), offsets.astype(points.dtype)
+    blocks = np.array_split(points, n // 8192 + 1)
+    return np.concatenate([(block @ centres.T - offsets).argmax(axis=1) for block in blocks])
 
 
 def _merge(flows: np.ndarray, n_clusters: int) -> tuple[np.ndarray, float]:
@@ -95,18 +101,19 @@ def _flows(
     return flows
 
 
-def _lloyd(points: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Improve ``labels`` in place. A point's cluster maximises centre·point − offset."""
+def _lloyd(points: np.ndarray, labels: np.ndarray, settled: int) -> tuple[np.ndarray, np.ndarray]:
+    """Improve ``labels`` in place, until no more than ``settled`` of them change.
+
+    Returns centres and offsets: a point's cluster maximises centre·point − offset.
+    """
     c = labels.max() + 1
+    sums = np.zeros((c, points.shape[1]))
+    _add_rows(points, labels, sums)
     for _ in range(MAX_STEPS):
-        sizes, centres = np.bincount(labels, minlength=c), np.zeros((c, points.shape[1]))
-        _add_rows(points, labels, centres)
-        centres /= np.maximum(sizes, 1)[:, None]
+        sizes = np.bincount(labels, minlength=c)
+        centres = sums / np.maximum(sizes, 1)[:, None]
         offsets = np.where(sizes > 0, (centres**2).sum(axis=1) / 2, np.inf)
-        nearest = (points @ centres.T - offsets).argmax(axis=1)
-        moved = np.count_nonzero(nearest != labels)
-        labels[:] = nearest
-        if moved <= len(points) // 1000:
+        if _move(points, points @ centres.T, offsets, labels, sums) <= settled:
             break
     return centres, offsets
 
@@ -116,3 +123,28 @@ def _add_rows(points: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
     for i in range(len(points)):
         for f in range(points.shape[1]):
             sums[labels[i], f] += points[i, f]
+
+
+@njit(cache=True, nogil=True)
+def _move(
+    points: np.ndarray,
+    products: np.ndarray,
+    offsets: np.ndarray,
+    labels: np.ndarray,
+    sums: np.ndarray,
+) -> int:
+    """Move each point to its best cluster, keep ``sums`` up to date, and count the moves."""
+    moved = 0
+    for i in range(len(points)):
+        best = old = labels[i]
+        top = products[i, old] - offsets[old]
+        for j in range(len(offsets)):
+            if products[i, j] - offsets[j] > top:
+                best, top = j, products[i, j] - offsets[j]
+        if best != old:
+            labels[i] = best
+            moved += 1
+            for f in range(points.shape[1]):
+                sums[old, f] -= points[i, f]
+                sums[best, f] += points[i, f]
+    return moved

@@ -2,8 +2,8 @@
 
 Eigenvalue 0 has one vector for each connected piece. Solvers are unreliable on such a repeated
 eigenvalue, and its vectors are known, so they are projected out. Small graphs are solved
-densely. Large ones are solved on their coarsest version, then refined level by level with
-LOBPCG (Knyazev, 2001), preconditioned by the multigrid.
+densely. Large ones are solved on their coarsest version, then refined level by level by block
+steepest descent, preconditioned by the multigrid.
 """
 
 from collections.abc import Callable
@@ -17,9 +17,8 @@ from knnbook.core.threads import map_blocks
 from knnbook.kls3c.multigrid import Level, coarsen, cycle
 
 DENSE_NODES = 128
-MAX_STEPS = 60
-ROWS = 8192
-TOLERANCE = 5e-4
+MAX_STEPS = 100
+BLOCK = 150_000  # entries that one thread takes at a time
 
 Eigenpairs = tuple[np.ndarray, np.ndarray]
 
@@ -51,11 +50,13 @@ def lowest_eigenpairs(
     weights = sparse.csr_array(last.edges[::-1], shape=(len(last.mass),) * 2, dtype=float)
     values, vectors = _dense(weights.toarray(), last.mass.astype(float), last.piece)
     inverse = vectors / np.maximum(values, 1e-10) @ vectors.T
-    X = vectors[:, :width].astype(np.float32)
+    values, X = values[:width], vectors[:, :width].astype(np.float32)
     for depth in reversed(range(len(groups))):
         solve = partial(cycle, levels[depth:], groups[depth:], inverse)
         X = X.take(groups[depth], axis=0)
-        values, X = _lobpcg(levels[depth], solve, X, count, width, 1 if depth else MAX_STEPS)
+        values, X = _refine(
+            levels[depth], solve, values, X, count, width, 1 if depth else MAX_STEPS
+        )
     return values[:wanted], X[place, :wanted]
 
 
@@ -69,53 +70,68 @@ def _dense(weights: np.ndarray, mass: np.ndarray, piece: np.ndarray) -> Eigenpai
     return values[: -len(total)], vectors[:, : -len(total)] / root[:, None]
 
 
-def _lobpcg(
+def _refine(
     level: Level,
     solve: Callable[[np.ndarray], np.ndarray],
+    values: np.ndarray,
     X: np.ndarray,
     count: int,
     width: int,
     steps: int,
 ) -> Eigenpairs:
-    """Improve X until its first ``count`` eigenvalues err by little beside the next one."""
+    """Improve ``width`` pairs until the first ``count`` eigenvalues err by little beside the next."""
     n = len(X)
-    mass, total = level.mass[:, None], np.bincount(level.piece, level.mass)
-    shares = (level.mass / total[level.piece]).astype(np.float32)
+    tolerance = 1e-7 if n <= 1000 else 3e-4  # a small graph can afford to be exact
+    shares = (level.mass / np.bincount(level.piece, level.mass)[level.piece]).astype(np.float32)
     piece_means = sparse.csc_array((shares, level.piece, np.arange(n + 1)))
-    if X.shape[1] < width:  # a star collapses to too few nodes to supply them all
-        noise = np.random.default_rng(0).standard_normal((n, width), dtype=np.float32)
-        X = np.hstack([X, noise - (piece_means @ noise)[level.piece]])
-    values, mix = _ritz(level, X, width)
-    X, previous = X @ mix, X[:, :0]
     for _ in range(steps):
-        R = level.laplacian(X, slice(0, n))
-        R -= mass * X * values.astype(np.float32)
-        W = solve(R)
-        errors = np.einsum("ij,ij->j", R, W)[:count]
-        del R
-        if errors.max(initial=0) <= TOLERANCE * values[count] + 1e-13:
-            break
-        W -= (piece_means @ W).take(level.piece, axis=0)
-        W -= X @ (X.T @ (mass * W))
-        basis = np.hstack([X, W, previous])
-        del X, W
-        values, mix = _ritz(level, basis, width)
-        X, previous = basis @ mix, basis[:, width:] @ mix[width:]
-        del basis
+        if X.shape[1] < width:  # a star collapses to too few nodes to supply them all
+            W = np.random.default_rng(0).standard_normal((n, width), dtype=np.float32)
+        else:
+            R = level.laplacian(X, slice(0, n), values.astype(np.float32))
+            W = solve(R)
+            errors = np.einsum("ij,ij->j", R, W)[:count]
+            del R
+            if errors.sum() <= count * (tolerance * values[count] + 1e-13):
+                break
+        values, X = _ritz(level, values, X, W, piece_means @ W, width)
     return values, X
 
 
-def _ritz(level: Level, basis: np.ndarray, width: int) -> Eigenpairs:
-    """The lowest eigenvalues within the span of ``basis``, and the mixes that give them."""
+def _ritz(
+    level: Level, values: np.ndarray, X: np.ndarray, W: np.ndarray, means: np.ndarray, width: int
+) -> Eigenpairs:
+    """The lowest pairs within the span of X, whose ``values`` are known, and of W."""
+    n, mass, rows = len(X), level.mass[:, None], BLOCK // width + 1
 
-    def products(b: slice) -> np.ndarray:
-        images = level.laplacian(basis, b), level.mass[b, None] * basis[b]
-        return np.array([basis[b].T @ image for image in images], dtype=float)
+    def centre(b: slice) -> np.ndarray:
+        W[b] -= means.take(level.piece[b], axis=0)
+        return X[b].T @ (mass[b] * W[b])
 
-    energy, overlap = np.sum(map_blocks(products, len(basis), ROWS), axis=0)
-    scale = 1 / np.sqrt(overlap.diagonal() + 1e-60)
+    def separate(b: slice) -> None:
+        W[b] -= X[b] @ shared
+
+    def products(b: slice) -> tuple[np.ndarray, ...]:
+        image = level.laplacian(W, b)
+        return X[b].T @ image, W[b].T @ image, W[b].T @ (mass[b] * W[b])
+
+    def combine(b: slice) -> None:
+        W[b] = X[b] @ old + W[b] @ new
+
+    shared = np.sum(map_blocks(centre, n, rows), axis=0)
+    map_blocks(separate, n, rows)
+    parts = zip(*map_blocks(products, n, rows), strict=True)
+    cross, energy, overlap = (np.sum(part, axis=0, dtype=float) for part in parts)
+    # float32 cannot tell from nothing a direction that is so small beside the original W.
+    scale = 1 / np.sqrt(overlap.diagonal() + 1e-3 * (shared**2).sum(axis=0) + 1e-60)
     sizes, axes = np.linalg.eigh(overlap * scale * scale[:, None])
-    sound = sizes > 1e-5  # float32 cannot tell the other directions from nothing
-    axes = scale[:, None] * axes[:, sound] / np.sqrt(sizes[sound])
-    values, mix = np.linalg.eigh(axes.T @ energy @ axes, UPLO="U")
-    return values[:width], (axes @ mix[:, :width]).astype(np.float32)
+    axes = scale[:, None] * axes[:, sizes > 1e-4] / np.sqrt(sizes[sizes > 1e-4])
+    cross = cross @ axes
+    lowest, mix = np.linalg.eigh(
+        np.block([[np.diag(values), cross], [cross.T, axes.T @ energy @ axes]])
+    )
+    old, new = (
+        part[:, :width].astype("f4") for part in (mix[: len(values)], axes @ mix[len(values) :])
+    )
+    map_blocks(combine, n, rows)
+    return lowest[:width], W

@@ -28,10 +28,11 @@ class Level:
         edges = _contract(*self.edges, group, members)
         return type(self)(edges, np.bincount(group, self.mass).astype(np.float32), piece)
 
-    def laplacian(self, X: np.ndarray, rows: slice) -> np.ndarray:
-        """Those rows of L·X."""
-        out = np.zeros((rows.stop - rows.start, X.shape[1]), dtype=np.float32)
-        _differences(*self.edges, X, rows.start, out)
+    def laplacian(self, X: np.ndarray, rows: slice, values: np.ndarray | None = None) -> np.ndarray:
+        """Those rows of L·X, or of the residual L·X − mass·X·values."""
+        out = np.empty((rows.stop - rows.start, X.shape[1]), dtype=np.float32)
+        shifts = np.zeros(X.shape[1], dtype=np.float32) if values is None else values
+        _differences(*self.edges, self.mass, shifts, X, rows.start, out)
         return out
 
 
@@ -124,6 +125,8 @@ def _differences(
     starts: np.ndarray,
     columns: np.ndarray,
     weights: np.ndarray,
+    mass: np.ndarray,
+    shifts: np.ndarray,
     X: np.ndarray,
     first: int,
     out: np.ndarray,
@@ -131,6 +134,8 @@ def _differences(
     """Σ_j w_ij·(x_i − x_j): in this form float32 resolves even tiny eigenvalues."""
     for row in range(len(out)):
         i = first + row
+        for v in range(X.shape[1]):
+            out[row, v] = -mass[i] * shifts[v] * X[i, v]
         for e in range(starts[i], starts[i + 1]):
             j, w = columns[e], weights[e]
             for v in range(X.shape[1]):
