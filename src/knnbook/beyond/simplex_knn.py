@@ -24,7 +24,8 @@ SETTINGS = (
     Setting(lam=0.0, ridge=0.5, taper=0.0, power=0.5),
     Setting(lam=1.0, ridge=0.3, taper=0.0, power=0.5),  # few voters
     Setting(lam=0.2, ridge=4.0, taper=1.0, power=0.5),
-    Setting(lam=0.0, ridge=3.0, taper=0.0, power=0.5),  # nearly one vote each
+    Setting(lam=0.0, ridge=3.0, taper=0.0, power=0.5),
+    Setting(lam=0.0, ridge=20.0, taper=0.0, power=1.0),  # nearly one vote each
     Setting(lam=0.0, ridge=30.0, taper=1.0, power=0.5),  # nearly by inverse distance
 )
 BLEND = 3  # at most this many settings are averaged
