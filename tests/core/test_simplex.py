@@ -28,7 +28,7 @@ def test_weights_meet_the_optimality_conditions(kind, d, k, lam, ridge):
     assert (excess <= 1e-9 * mean).all()
 
 
-def test_plain_distances_by_hand():
+def test_two_neighbours_by_hand():
     # (2 - 3a)² + lam·(a + 2(1 - a)) is least at a = 2/3 + lam/18; with squares, 2/3 + lam/6.
     problem = np.zeros((1, 1)), np.array([[-1.0], [2.0]]), np.array([[0, 1]]), 0.9
     assert simplex_codes(*problem, squared=False)[0, 0] == pytest.approx(2 / 3 + 0.05)

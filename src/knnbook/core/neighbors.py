@@ -53,7 +53,7 @@ class NeighborIndex:
 
 
 def _as_rows(X: ArrayLike, name: str) -> np.ndarray:
-    X = np.require(X, np.float64, "CWE")
+    X = np.require(X, np.float64, ["C", "W", "E"])
     if X.ndim != 2:
         raise ValueError(f"{name} must have two dimensions, got shape {X.shape}.")
     if X.size and not (X.min() > -1e150 and X.max() < 1e150):
@@ -328,12 +328,13 @@ def _sift(
         i, stop = queries[q], q if same else len(rows)
         limit = np.float32(distances[i, last] * unit)
         for start in range(0, stop, STRIDE):
-            first, count, passed = np.uintp(start), np.uintp(min(STRIDE, stop - start)), 0
+            first, count = np.uintp(start), np.uintp(min(STRIDE, stop - start))
+            passed = np.int64(0)
             for j in range(count):
                 bound = bounds[q, first + j]
                 passed |= np.int64((bound <= limit) | (bound <= limits[first + j])) << np.int64(j)
             while passed:
-                at = start + trailing_zeros(passed)
+                at = start + trailing_zeros(passed)  # type: ignore[call-arg]
                 passed &= passed - 1
                 if bounds[q, at] > max(limit, limits[at]):
                     continue

@@ -23,8 +23,8 @@ def simplex_codes(
     With ``squared=False`` the second term has plain distances, so ``lam`` has the data's unit.
     Neighbours that all coincide with q share the weight equally.
     """
-    Q, X = np.require(Q, np.float64, "CWE"), np.require(X, np.float64, "CWE")
-    indices = np.require(indices, np.intp, "CWE")
+    Q, X = (np.require(rows, np.float64, ["C", "W", "E"]) for rows in (Q, X))
+    indices = np.require(indices, np.intp, ["C", "W", "E"])
     if len(indices) != len(Q) or Q.shape[1] != X.shape[1] or indices.shape[1] == 0:
         raise ValueError(
             "Q, X and indices must have shapes (m, d), (n, d) and (m, k ≥ 1), "

@@ -22,7 +22,7 @@ def kmeans(points: np.ndarray, n_clusters: int, rng: np.random.RandomState) -> n
         nearest = np.minimum(nearest, distances)
         running = nearest.cumsum()
         pick = int(running.searchsorted(rng.uniform() * running[-1]))
-    _lloyd(np.require(points, np.float64, "CW"), labels, 0)
+    _lloyd(np.require(points, np.float64, ["C", "W"]), labels, 0)
     return labels
 
 

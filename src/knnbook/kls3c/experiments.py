@@ -190,7 +190,7 @@ def _graphs(
     lams: Sequence[float],
     sigmas: Sequence[float],
     penalty: str,
-) -> Iterator[tuple[dict[str, float], sparse.csr_array | None]]:
+) -> Iterator[tuple[dict[str, Any], sparse.csr_array | None]]:
     if method == PRINTED:
         nearest = NeighborIndex(X).others(max(ks))[1]
         for k, lam in product(ks, lams):

@@ -76,7 +76,7 @@ def _aggregate(starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> 
     for i in range(len(group)):
         if group[i] >= 0:
             continue
-        size, best = 1, i
+        size, best = 1, np.intp(i)
         for e in range(starts[i], starts[i + 1]):
             j = columns[e]
             if weights[e] == strongest[i]:

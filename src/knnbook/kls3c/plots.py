@@ -19,8 +19,8 @@ _MARKERS = "o^sDv"
 def scatter(axes: Axes, X: np.ndarray, labels: np.ndarray, title: str) -> None:
     """Points in two or three dimensions, with a colour and a marker for each label."""
     for i, label in enumerate(pd.unique(labels)):
-        look = {"color": style.CLASSES[i % len(style.CLASSES)], "marker": _MARKERS[i % 5]}
-        axes.plot(*X[labels == label].T, linestyle="", markersize=2.8, markeredgewidth=0, **look)
+        colour, marker = style.CLASSES[i % len(style.CLASSES)], _MARKERS[i % len(_MARKERS)]
+        axes.plot(*X[labels == label].T, marker, color=colour, markersize=3, markeredgewidth=0)
     axes.set(title=title, aspect="equal", xlabel="x", ylabel="y")
     axes.locator_params(nbins=3)
     if X.shape[1] == 3:

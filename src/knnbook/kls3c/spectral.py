@@ -77,7 +77,7 @@ class Spectrum:
         main, labels = large[self.piece], np.full(len(X), -1)
         piece = (large.cumsum() - 1)[self.piece[main]]
         graph = self.graph[main][:, main]
-        labels[main] = self._split(graph, self.mass[main], piece, np.count_nonzero(~large))
+        labels[main] = self._split(graph, self.mass[main], piece, int((~large).sum()))
         spare = np.argsort(-sizes, kind="stable")[large.sum() :][: c - len(set(labels[main]))]
         for p in spare:
             labels[self.piece == p] = labels.max() + 1
