@@ -60,7 +60,7 @@ def test_a_notebook_that_raises_fails_every_build(book):
 def test_a_warning_in_a_page_fails_the_build(book):
     book.notebook("fig01_a", "", "import warnings\nwarnings.warn('careful')")
     output, status = finish(start())
-    assert status != 0 and "careful" in output
+    assert status != 0 and "fig01_a" in output and "stderr was found" in output
 
 
 def test_publishing_removes_what_a_local_build_left(book, monkeypatch):
