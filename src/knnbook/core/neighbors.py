@@ -285,7 +285,7 @@ def _within_reach(X: np.ndarray, cells: list[np.ndarray], radii: np.ndarray) -> 
         )
 
     room, reach = np.stack(map_blocks(extents, len(cells), 1), axis=1)
-    return np.triu((reach >= room.T) | (reach.T >= room), 1)
+    return np.triu((reach >= room.T) | (room <= reach.T), 1)
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc"})

@@ -79,7 +79,7 @@ def _refine(
     width: int,
     steps: int,
 ) -> Eigenpairs:
-    """Improve ``width`` pairs until the first ``count`` eigenvalues err by little beside the next."""
+    """Improve ``width`` pairs until the first ``count`` values err by little beside the next."""
     n = len(X)
     tolerance = 1e-7 if n <= 1000 else 3e-4  # a small graph can afford to be exact
     shares = (level.mass / np.bincount(level.piece, level.mass)[level.piece]).astype(np.float32)
