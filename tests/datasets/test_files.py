@@ -50,6 +50,7 @@ SAVED = {
     "blank.csv": ("\n" + CLEAN.replace("\n", "\n\n,,\n  \n", 5), "header is row 2"),
     "trailing.csv": (CLEAN.replace("\n", ",\n"), "commas"),
     "title.csv": ("Pets, 2024\n\n" + text(";"), "skipped: 1"),
+    "commas.csv": ("Cats, dogs, mice, and so on\n" + CLEAN, "skipped: 1"),
     "padded.csv": ("Pets,,\nExported,today,\n" + CLEAN, "skipped: 2"),
     "units.csv": (CLEAN.replace("\n", "\ncm,cm,\n", 1), "Row 2 holds units"),
     "total.csv": (CLEAN + "800,90,Total\n", "Row 42 holds totals"),
@@ -110,10 +111,11 @@ def test_unnamed_and_repeated_columns_are_all_kept(tmp_path):
     assert list(table.cells) == ["column 1", "x", "x (3)"]
 
 
-def test_quoted_text_keeps_its_separators_and_line_breaks(tmp_path):
+@pytest.mark.parametrize("separator", ",;\t")
+def test_quoted_text_keeps_its_separators_and_line_breaks(tmp_path, separator):
     body = 'One; two, "three"\n' * 3000
     quoted = '"' + body.replace('"', '""') + '"'
-    table = read(tmp_path, text(rows=[["label", "body"], ["a", quoted], ["b", quoted]]))
+    table = read(tmp_path, text(separator, [["label", "body"], ["a", quoted], ["b", quoted]]))
     assert list(table.cells["body"]) == [body.strip()] * 2
 
 

@@ -131,10 +131,13 @@ def _find_header(rows: dict[int, list[str]], label: Collection[str]) -> tuple[in
             return n, True
         if sum(map(is_number, rows[n])) > 1:
             break
-    while len(wide) > 2 and filled[wide[1]] > filled[wide[0]]:
-        if any(map(is_number, rows[wide[1]])) or filled[wide[0]] >= usual:
+    while len(wide) > 2 and not any(map(is_number, rows[wide[1]])):
+        this, after, third = (rows[n] for n in wide[:3])
+        gappy = filled[wide[0]] < min(filled[wide[1]], usual)  # as names for groups of columns are
+        misfit = len(this) != len(after) == len(third) and any(map(is_number, third))
+        if not gappy and not misfit:
             break
-        del wide[0]  # details of the export, or names for groups of columns
+        del wide[0]
     start, *below = wide
     numeric = _numeric(_frame({n: rows[n] for n in below}))
     heads = [cell for i, cell in enumerate(rows[start]) if i in numeric and not is_missing(cell)]
@@ -159,7 +162,8 @@ def _check_widths(path: Path, rows: dict[int, list[str]], notes: list[str]) -> N
         if any(row[len(header) :]) or len(row) < least and not _TOTAL.fullmatch(row[0]):
             raise InputError(
                 f"Row {n} of {path.name} has {len(row)} cells where the table has {len(header)}. "
-                "Mend or delete it. A cell that holds the separator needs quotation marks."
+                "Mend or delete it: a cell that holds the separator needs quotation marks. "
+                f"{notes[0]} If that is wrong, give `separator`."
             )
     if short := [n for n, row in rows.items() if len(row) == least]:
         notes.append(

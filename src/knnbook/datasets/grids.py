@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
@@ -59,7 +60,9 @@ def decode(path: Path, encoding: str) -> tuple[str, str]:
 
 def delimited_rows(path: Path, encoding: str, separator: str, notes: list[str]) -> Rows:
     text, encoding = decode(path, encoding)
-    sample = "".join(io.StringIO(text[:100_000], newline=None).readlines(20_000))
+    # Quoted text is shortened, so that a sample of long documents still spans many rows.
+    top = re.sub(r'"[^"]*("|$)', '"x"', text[:1_000_000])
+    sample = "".join(io.StringIO(top, newline=None).readlines(20_000))
     separator = separator.replace("\\t", "\t")
     if len(separator) > 1:
         raise InputError(f"`separator` must be one character, or \\t; got {separator!r}.")

@@ -1,0 +1,1 @@
+"""The comparisons that readers run on their own files."""

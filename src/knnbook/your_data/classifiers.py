@@ -1,0 +1,125 @@
+"""Cross-validate classifiers on a reader's labelled rows, and predict the others."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.svm import LinearSVC
+
+from knnbook import AAKNNClassifier, ProgressiveTextClassifier, SimplexKNNClassifier
+from knnbook.beyond.baselines import tuned_knn
+from knnbook.datasets.files import Table
+from knnbook.your_data.advice import Advice, best_of
+from knnbook.your_data.columns import encoder
+from knnbook.your_data.inputs import progress
+
+FOLDS = 5
+REPEATED_BELOW = 2000  # fewer labelled rows are cross-validated three times over
+SLOW, SLOW_ROWS = "AAKNN", 400  # it solves a lasso for every query
+
+
+class Comparison(NamedTuple):
+    scores: pd.DataFrame  # a row for each method and split
+    advice: Advice
+    results: pd.DataFrame  # the advised method's answer for each row of the input
+
+
+class FullText(ProgressiveTextClassifier):
+    """The cascade's last stage alone: every document is read to its end."""
+
+    def _thresholds(self, *_: Any) -> np.ndarray:
+        return np.full((2, 2), np.inf)
+
+
+def compare_tables(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Comparison:
+    """Each encoder is fitted inside its pipeline, so on training rows alone."""
+    models = {
+        "Tuned KNN": tuned_knn(),
+        "Simplex KNN": SimplexKNNClassifier(),
+        "AAKNN": AAKNNClassifier(random_state=seed),
+    }
+    pipelines = {name: make_pipeline(encoder(X), model) for name, model in models.items()}
+    return _compare(pipelines, table, X, y, np.arange(len(X)), seed)
+
+
+def compare_texts(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Comparison:
+    """Copies of a document share a fold, so that none is tested on itself."""
+    svm = LinearSVC(random_state=seed)
+    models = {
+        "KNN": FullText(random_state=seed),
+        "Linear SVM": FullText(estimator=svm, random_state=seed),
+        "MDP-3WD": ProgressiveTextClassifier(random_state=seed),
+        "SVM cascade": ProgressiveTextClassifier(estimator=svm, random_state=seed),
+    }
+    return _compare(models, table, X, y, X.groupby(list(X), sort=False).ngroup().to_numpy(), seed)
+
+
+def folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Deal each class's groups into the folds in turn. Classes of any size are allowed."""
+    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+    if len(first) < FOLDS:
+        raise ValueError(
+            f"The labelled rows must differ in {FOLDS} ways or more; got {len(first)}."
+        )
+    order = rng.permutation(len(first))
+    order = order[np.argsort(y[first][order], kind="stable")]
+    return (order.argsort() % FOLDS)[group]
+
+
+def _answers(model: Any, X: pd.DataFrame, y: np.ndarray, Q: pd.DataFrame) -> pd.DataFrame:
+    model = clone(model).fit(X, y)
+    if not isinstance(model, Pipeline):
+        return model.decide(Q).rename(columns={"label": "prediction"})
+    shares = model.predict_proba(Q)
+    columns = {
+        "prediction": model.classes_[shares.argmax(axis=1)],
+        "vote_share": shares.max(axis=1),
+    }
+    return pd.DataFrame(columns, Q.index)
+
+
+def _compare(
+    models: dict[str, Any],
+    table: Table,
+    X: pd.DataFrame,
+    y: pd.Series,
+    groups: np.ndarray,
+    seed: int,
+) -> Comparison:
+    """A labelled row is answered by a model that did not see it, any other by one fitted on all."""
+    labelled = (y != "").to_numpy()
+    known, (codes, classes) = X[labelled], pd.factorize(y[labelled])
+    rng, repeats = np.random.default_rng(seed), 3 if len(known) < REPEATED_BELOW else 1
+    deals = [folds(codes, groups[labelled], rng) for _ in range(repeats)]
+    tests = [deal == fold for deal in deals for fold in range(FOLDS)]
+    slow = SLOW if SLOW in models and len(known) > FOLDS * SLOW_ROWS else ""
+    rows, answers = [], {}
+    steps = [(split, name) for split in range(len(tests)) for name in models]
+    for split, name in progress(steps, "Cross-validating", table):
+        train, test = ~tests[split], np.flatnonzero(tests[split])
+        if name == slow:
+            test = rng.permutation(test)[:SLOW_ROWS]
+        found = _answers(models[name], known[train], codes[train], known.iloc[test])
+        answers[name, split] = found
+        right = 100.0 * (found["prediction"] == codes[test])
+        row = {"method": name, "split": split, "rows": len(test), "accuracy": right.mean()}
+        row["balanced_accuracy"] = right.groupby(codes[test]).mean().mean()
+        row["guess_accuracy"] = 100 * np.mean(codes[test] == np.bincount(codes[train]).argmax())
+        if "characters_read" in found:
+            row["characters_read"] = found["characters_read"].mean()
+        rows.append(row)
+    scores = pd.DataFrame(rows)
+    method, text = best_of(scores, "accuracy", 1 / FOLDS, slow)
+    jobs = [] if labelled.all() else [(known, codes, X[~labelled])]
+    parts = [answers[method, split] for split in range(FOLDS) if method != slow]
+    if method == slow:
+        jobs += [(known[~test], codes[~test], known[test]) for test in tests[:FOLDS]]
+    if jobs:
+        parts += [_answers(models[method], *job) for job in progress(jobs, "Predicting", table)]
+    if slow:
+        text += f"\n\n{slow} is slow, so it was scored on {SLOW_ROWS} rows of each fold."
+    results = pd.concat(parts).loc[X.index]
+    results["prediction"] = classes[results["prediction"]]
+    return Comparison(scores, Advice(method, text), results)

@@ -1,0 +1,102 @@
+"""Cluster a reader's rows by three methods, and score each on random samples of the rows."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import adjusted_rand_score
+
+from knnbook.core.metrics import clustering_scores
+from knnbook.core.neighbors import NeighborIndex
+from knnbook.datasets.files import Table
+from knnbook.datasets.grids import InputError
+from knnbook.kls3c.clusterer import KLS3C, PiecesWarning
+from knnbook.your_data.advice import Advice, best_of, without_labels
+from knnbook.your_data.columns import encoder
+from knnbook.your_data.inputs import progress
+
+SAMPLES, SAMPLE_ROWS, LINKS, MOST_CLUSTERS = 10, 10_000, 10, 100
+BASELINE, REPAIRED = "k-means", "k-LS3C, repaired"
+
+
+class Clustering(NamedTuple):
+    scores: pd.DataFrame  # a row for each method and sample
+    advice: Advice
+    clusters: pd.DataFrame  # a column for each method; numbered from 1 by first appearance
+    points: np.ndarray  # the encoded rows
+
+
+def compare(
+    table: Table, X: pd.DataFrame, y: pd.Series | None, n_clusters: object, seed: int
+) -> Clustering:
+    """Known classes ``y`` score the clusters, and play no part in making them."""
+    points = encoder(X).fit_transform(X)
+    size = min(int(0.8 * len(points)), SAMPLE_ROWS)
+    most = min(size // 2, len(X.drop_duplicates()), MOST_CLUSTERS)
+    if not isinstance(n_clusters, int) or not 2 <= n_clusters <= most:
+        raise InputError(
+            f"`n_clusters` must be a whole number from 2 to {MOST_CLUSTERS}, and these "
+            f"{len(points):,} rows allow at most {most}; got {n_clusters!r}."
+        )
+    models = {
+        BASELINE: KMeans(n_clusters, n_init=10, random_state=seed),
+        REPAIRED: KLS3C(n_clusters),
+        "k-LS3C": KLS3C(n_clusters, lam=0.1, ridge=0, link=0, join=False, random_state=seed),
+    }
+    rng, rows = np.random.default_rng(seed), []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PiecesWarning)  # the page gives the count itself
+        warnings.simplefilter("ignore", ConvergenceWarning)  # a sample may lack distinct rows
+        found = {
+            name: models[name].fit_predict(points) for name in progress(models, "Clustering", table)
+        }
+        for split in progress(range(SAMPLES), "Scoring on samples", table):
+            sample = np.sort(rng.choice(len(points), size, replace=False))
+            links = NeighborIndex(points[sample]).others(min(LINKS, size // n_clusters - 1))[1]
+            for name, model in models.items():
+                labels = clone(model).fit_predict(points[sample])
+                row = {
+                    "method": name,
+                    "split": split,
+                    "links_cut_percent": links_cut(labels, links),
+                }
+                row["stability_rand"] = 100 * adjusted_rand_score(found[name][sample], labels)
+                if y is not None and (known := y.to_numpy()[sample] != "").any():
+                    agreement = clustering_scores(y.to_numpy()[sample][known], labels[known])
+                    row |= {key: 100 * agreement[key] for key in ("nmi", "accuracy")}
+                rows.append(row)
+    scores = pd.DataFrame(rows)
+    if "nmi" in scores and scores["nmi"].notna().all():
+        # With this share, the interval has the variance of the delete-d jackknife.
+        advice = best_of(scores, "nmi", size / len(points))
+    else:
+        alike = clustering_scores(found[BASELINE], found[REPAIRED])["accuracy"]
+        advice = without_labels(scores, BASELINE, REPAIRED, alike)
+    remarks = f"These figures come from samples of {size:,} of the {len(points):,} rows."
+    if (pieces := models[REPAIRED].n_pieces_) > n_clusters:
+        remarks += (
+            f" The neighbour graph falls into {pieces:,} pieces, so there may be more groups."
+        )
+    advice = advice._replace(text=f"{advice.text}\n\n{remarks}")
+    clusters = {name: pd.factorize(labels)[0] + 1 for name, labels in found.items()}
+    return Clustering(scores, advice, pd.DataFrame(clusters, X.index), points)
+
+
+def links_cut(labels: np.ndarray, links: np.ndarray) -> float:
+    """The mean percentage of a cluster's links to near neighbours that leave it."""
+    leaving = (labels[links] != labels[:, None]).mean(axis=1)
+    return float(100 * pd.Series(leaving).groupby(labels).mean().mean())
+
+
+def profiles(X: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
+    """Each cluster's size, and its median or commonest value in the columns that differ most."""
+    numbers, words = X.select_dtypes("number"), X.select_dtypes(exclude="number")
+    spread = numbers.groupby(clusters).transform("mean").var() / numbers.var()
+    medians = numbers[spread.nlargest(5).index].groupby(clusters).median().map("{:.4g}".format)
+    modes = [words[name].groupby(clusters).agg(lambda v: v.mode()[0]) for name in words.columns[:3]]
+    sizes = clusters.value_counts().sort_index().rename("Rows")
+    return pd.concat([sizes, medians, *modes], axis=1).rename_axis("Cluster")

@@ -1,0 +1,115 @@
+"""What the notebooks' parameters ask for: a table, its labels and its documents."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+from unicodedata import normalize
+
+import pandas as pd
+from tqdm import tqdm
+
+from knnbook.datasets.files import Table, folded, read_folder, read_table
+from knnbook.datasets.grids import InputError
+from knnbook.datasets.numerals import is_missing, is_number, number
+from knnbook.mdp3wd.records import FIELDS
+from knnbook.paths import root
+
+FEWEST_LABELLED, MOST_CLASSES = 10, 500
+
+T = TypeVar("T")
+
+
+def progress(steps: Iterable[T], doing: str, table: Table) -> Iterable[T]:
+    """A bar on stderr for slow work on a reader's file. The book's own pages show none."""
+    delay = 0 if len(table.cells) >= 1000 else 1
+    return tqdm(steps, doing, delay=delay, disable=table.path.parent == _examples())
+
+
+def _examples() -> Path:
+    return root() / "data" / "your_data"
+
+
+def open_table(
+    path: object, example: str, *, output: object = "", folders: bool = False, **options: object
+) -> Table:
+    """Read ``path``, or else the built-in ``example``, once ``output`` is seen to be safe.
+
+    papermill turns a value such as 1 into a number, so every parameter is made text again.
+    """
+    source = Path(str(path)).expanduser() if path != "" else _examples() / example
+    target = Path(str(output)).expanduser()
+    if output != "":
+        if target.exists() and source.exists() and target.samefile(source):
+            raise InputError(f"`output` must not be the input file; both are {str(output)!r}.")
+        if target.is_dir() or target.suffix.lower() != ".csv":
+            raise InputError(f"`output` must be a file name that ends in .csv; got {output!r}.")
+    texts = {name: str(value) for name, value in options.items() if value != ""}
+    if folders and source.is_dir():
+        return read_folder(source, encoding=texts.get("encoding", ""))
+    return read_table(source, **texts)
+
+
+def labels(table: Table, label: object) -> pd.Series:
+    """The column of labels, as text. An empty one marks a row to predict."""
+    column = table.cells[table.column(str(label), "label")]
+    y = column.map(lambda cell: normalize("NFC", " ".join(cell.split())))
+    sizes = y[y != ""].value_counts()
+    if sizes.sum() < FEWEST_LABELLED or not 2 <= len(sizes) <= MOST_CLASSES or sizes.max() < 2:
+        raise InputError(
+            f"`label` must name a column with {FEWEST_LABELLED} or more labels, in 2 to "
+            f"{MOST_CLASSES} classes that recur; {column.name!r} has {sizes.sum():,} labels in "
+            f"{len(sizes):,} classes."
+        )
+    alike = sizes.index.to_series().groupby(_gist, sort=False).agg(list)
+    for names in alike[alike.map(len) > 1][:5]:
+        table.notes.append(f"The labels {quoted(names)} look alike, but count as separate classes.")
+    if blanks := [name for name in sizes.index if is_missing(name)]:
+        table.notes.append(f"{quoted(blanks)} counts as a class. Only an empty label is predicted.")
+    if rare := list(sizes.index[sizes < 5]):
+        table.notes.append(f"Classes of under five rows are scored poorly: {quoted(rare)}.")
+    return y
+
+
+def known_classes(table: Table, label: object) -> pd.Series | None:
+    """Classes by which to score clusters: the column ``label`` or, by default, any so named."""
+    name = table.find("label") if label == "" else table.column(str(label), "label")
+    if name is None:
+        return None
+    table.notes.append(f"“{name}” is not a feature. It only scores the clusters.")
+    if label == "" and not 2 <= table.cells[name].nunique() <= len(table.cells) / 2:
+        table.notes[-1] = f"“{name}” is not a feature, and has no classes that recur."
+        return pd.Series("", table.cells.index, name=name)
+    return table.cells[name]
+
+
+def _gist(label: str) -> str:
+    return str(number(label, ".")) if is_number(label) and "," not in label else folded(label)
+
+
+def documents(table: Table, label: str) -> pd.DataFrame:
+    """The title, abstract, keywords and body of each row, of those that the table has."""
+    found = {field: name for field in FIELDS if (name := table.find(field)) and name != label}
+    others = table.cells.drop(columns=[label, *found.values()])
+    if "body" not in found and not others.empty and not table.path.is_dir():
+        lengths = others.map(lambda cell: 0 if is_number(cell) else len(cell.encode())).mean()
+        if lengths.max() > (60 if found else 0):
+            found["body"] = lengths.idxmax()
+    if not found:
+        raise InputError(
+            f"{table.path.name} must have a column of text, such as {', '.join(FIELDS)}; "
+            f"it has {quoted(table.cells.columns)}."
+        )
+    uses = ", ".join(f"“{name}” as the {field}" for field, name in found.items())
+    table.notes.append(f"The methods read {uses}.")
+    if unused := [name for name in others if name not in found.values()]:
+        table.notes.append(f"They do not read {quoted(unused)}.")
+    texts = pd.DataFrame({field: table.cells[name] for field, name in found.items()})
+    if len(empty := texts.index[(texts == "").all(axis=1)]):
+        table.notes.append(f"Documents with no text: {len(empty)}, first in row {empty[0]}.")
+    return texts
+
+
+def quoted(names: Iterable[str]) -> str:
+    """The first few of some names, for a sentence."""
+    shown = [f"“{name[:60]}”" for name in names]
+    return ", ".join(shown[:8]) + f" and {len(shown) - 8} more" * (len(shown) > 8)

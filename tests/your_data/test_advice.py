@@ -1,0 +1,46 @@
+import pandas as pd
+import pytest
+
+from knnbook.your_data.advice import best_of, without_labels
+
+
+def scores(measure, **methods):
+    table = pd.DataFrame(methods).rename_axis("split").reset_index()
+    return table.melt("split", var_name="method", value_name=measure)
+
+
+def test_a_lead_is_claimed_only_beyond_the_spread():
+    table = scores(
+        "accuracy", A=[80, 90, 80, 90, 80], B=[88, 85, 88, 85, 88], C=[70, 68, 71, 66, 70]
+    )
+    method, text = best_of(table, "accuracy", 0.2)
+    assert method == "B" and "It beats C by 17.8 points" in text
+    assert "do not show that it beats A" in text and "It beats A" not in text
+
+
+def test_a_tie_goes_to_the_baseline_and_a_useless_model_is_called_so():
+    table = scores("accuracy", Z=[90, 91, 89], A=[90, 91, 89])
+    method, text = best_of(table.assign(guess_accuracy=90), "accuracy", 0.2)
+    assert method == "Z" and "ties with A" in text and "Do not rely" in text
+    assert "Do not rely" not in best_of(table.assign(guess_accuracy=50), "accuracy", 0.2).text
+
+
+@pytest.mark.parametrize(
+    ("cut", "alike", "method"),
+    [
+        ([1] * 9 + [5], 0.8, "B"),
+        ([1] * 8 + [5] * 2, 0.8, "A"),
+        ([3] * 10, 0.8, "A"),
+        ([1] * 10, 1, "A"),
+    ],
+)
+def test_without_labels_the_graph_needs_a_clear_and_steady_lead(cut, alike, method):
+    table = scores("links_cut_percent", A=[4] * 10, B=cut)
+    assert without_labels(table, "A", "B", alike).method == method
+
+
+def test_a_slow_method_must_win_clearly():
+    table = scores("accuracy", A=[80, 84, 82], B=[86, 81, 83], C=[95, 98, 97])
+    assert best_of(table, "accuracy", 0.2, slow="C").method == "C"
+    method, text = best_of(table[table["method"] != "C"], "accuracy", 0.2, slow="B")
+    assert method == "A" and "none is higher" not in text
