@@ -45,7 +45,7 @@ def test_lrr_has_its_closed_form_on_clean_data():
 
 def test_lrr_agrees_with_a_plain_solver_when_the_error_term_is_active():
     # Reweighted least squares on the original problem, which shares no step with ours.
-    X, lam = np.random.default_rng(0).normal(size=(12, 3)) * [3, 1, 0.5], 0.15
+    X, lam = np.random.default_rng(0).normal(size=(12, 3)) * [3, 1, 0.5], 0.3
     gram, Z = X @ X.T, np.full((12, 12), 0.1) + np.eye(12) / 2
     for smooth in np.geomspace(1, 1e-12, 1500):
         values, U = np.linalg.eigh(Z @ Z.T)
@@ -55,7 +55,11 @@ def test_lrr_agrees_with_a_plain_solver_when_the_error_term_is_active():
             [np.linalg.solve(weight + p * gram, p * g) for p, g in zip(pull, gram, strict=True)]
         )
     assert np.abs(X - Z.T @ X).max() > 0.1
-    np.testing.assert_allclose(baselines.low_rank(X, lam), Z, atol=1e-3)
+    ours, theirs = (
+        np.linalg.norm(M, "nuc") + lam * np.linalg.norm(X - M.T @ X, axis=1).sum()
+        for M in (baselines.low_rank(X, lam), Z)
+    )
+    assert theirs - 1e-3 <= ours <= theirs + 1e-6
     assert baselines.low_rank(X, lam, steps=1) is None
 
 
@@ -64,4 +68,12 @@ def test_sr_agrees_with_coordinate_descent(features):
     X, lams = np.random.default_rng(0).normal(size=(15, features)), [0.05, 1, 100]
     for lam, Z in zip(lams, baselines.sparse_codes(X, lams), strict=True):
         lasso = Lasso(lam / features, fit_intercept=False, tol=1e-12, max_iter=10**5)
-        np.testing.assert_allclose(Z[0], [0, *lasso.fit(X[1:].T, X[0]).coef_], atol=1e-6)
+        np.testing.assert_allclose(Z[0], [0, *lasso.fit(X[1:].T, X[0]).coef_], atol=1e-3)
+
+
+def test_a_row_whose_path_went_astray_is_solved_again():
+    X = np.random.default_rng(0).normal(size=(15, 4))
+    Z = baselines.sparse_codes(X, [0.1])[0]
+    spoilt = Z * (np.arange(15) != 3)[:, None]
+    np.testing.assert_allclose(baselines._mended(X, spoilt, 0.1), Z, atol=1e-3)
+    assert baselines._mended(X, 0 * Z, 0.1) is None

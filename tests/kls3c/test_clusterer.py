@@ -91,7 +91,7 @@ def test_a_shattered_graph_is_joined_by_distance():
 @pytest.mark.parametrize("seed", range(60))
 def test_any_small_problem_gets_exactly_its_clusters(seed):
     rng = np.random.default_rng(seed)
-    n, d = rng.choice([2, 5, 30, 200]), rng.choice([1, 3, 40])
+    n, d = rng.choice([2, 5, 30, 300]), rng.choice([1, 3, 40])
     X = rng.normal(size=(n, d)) * 10.0 ** rng.integers(0, 1 + seed % 3, size=(n, 1))
     X = [X, X.round(), np.ones_like(X), np.c_[X, np.zeros(n)]][seed % 4]
     c, k = rng.integers(1, min(n, 30) + 1), rng.integers(1, min(n, 12))

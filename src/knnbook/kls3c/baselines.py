@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import nnls
 from scipy.spatial.distance import pdist, squareform
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
@@ -70,7 +71,8 @@ def low_rank(X: np.ndarray, lam: float, steps: int = 500) -> np.ndarray | None:
         mu *= 1.5 if infeasible > 3 * moved else 1 / 1.5 if moved > 3 * infeasible else 1
     cost = np.linalg.norm(target - F, "nuc") + lam * np.linalg.norm(s * F, axis=0).sum()
     bound = np.vdot(Y, target) / max(np.linalg.norm(Y, 2), 1)
-    return V @ C if bound >= (1 - MAX_GAP) * cost else None
+    # In a graph of rank one every cut is as good as any other.
+    return V @ C if bound >= (1 - MAX_GAP) * cost and np.linalg.matrix_rank(C, 1e-6) > 1 else None
 
 
 def _into_ellipsoid(G: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -93,12 +95,14 @@ def sparse_codes(X: np.ndarray, lams: Sequence[float]) -> list[np.ndarray | None
     V, s = _row_space(X)
     points, n = V * s, len(X)
     unit = 1e6 / min(lams)  # lifts the path far above the absolute tolerances of `lars_path`
+    # Where several codes are optimal, this chooses among them, so that rounding does not.
+    tilt = 1 + 1e-4 * np.random.default_rng(0).random(n)
     codes = np.zeros((len(lams), n, n))
     for i in range(n):
         others = np.delete(np.arange(n), i)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             knots, _, path = lars_path(
-                points[others].T,
+                points[others].T * tilt[others],
                 unit * points[i],
                 method="lasso",
                 alpha_min=1e6 / len(s),
@@ -106,18 +110,38 @@ def sparse_codes(X: np.ndarray, lams: Sequence[float]) -> list[np.ndarray | None
             )
         at = np.interp(-np.asarray(lams), -knots * len(s) / unit, np.arange(len(knots)))
         low, high = path[:, np.floor(at).astype(int)], path[:, np.ceil(at).astype(int)]
-        codes[:, i, others] = (low + at % 1 * (high - low)).T / unit
-    return [Z if _solved(points, Z, lam) else None for Z, lam in zip(codes, lams, strict=True)]
+        codes[:, i, others] = (low + at % 1 * (high - low)).T * tilt[others] / unit
+    return [_mended(points, Z, lam) for Z, lam in zip(codes, lams, strict=True)]
 
 
-def _solved(X: np.ndarray, Z: np.ndarray, lam: float) -> bool:
-    """Whether 95 % of the rows have a small duality gap; rounding can spoil an outlier's proof."""
+def _mended(X: np.ndarray, Z: np.ndarray, lam: float) -> np.ndarray | None:
+    """Solve again the few rows whose path went astray, as happens on badly scaled features.
+
+    A Lasso's dual is a least-distance problem, which non-negative least squares solves.
+    """
+    doubtful = _unproved(X, Z, lam)
+    for i in doubtful if len(doubtful) < len(X) / 5 else []:
+        others, size = np.delete(np.arange(len(X)), i), np.linalg.norm(X[i])
+        signed = np.vstack([X[others], -X[others]])
+        excess = (signed @ X[i] - lam) / size
+        w = nnls(np.vstack([signed.T, excess]), np.eye(X.shape[1] + 1)[-1], maxiter=10**5)[0]
+        z = np.subtract(*np.split(size * w / max(1 - excess @ w, 1e-12), 2))
+        tries = np.array([Z[i, others], z])
+        Z[i, others] = tries[_costs(X[i] - tries @ X[others], tries, lam).argmin()]
+    return Z if len(_unproved(X, Z, lam)) <= len(X) / 20 else None  # rounding spoils some proofs
+
+
+def _unproved(X: np.ndarray, Z: np.ndarray, lam: float) -> np.ndarray:
+    """The rows with a large duality gap."""
     R = X - Z @ X
     pull = np.abs(R @ X.T)
     np.fill_diagonal(pull, 0)
     dual = R / np.maximum(pull.max(axis=1, keepdims=True) / lam, 1)
-    cost = (R**2).sum(axis=1) / 2 + lam * np.abs(Z).sum(axis=1)
-    return np.mean((dual * (X - dual / 2)).sum(axis=1) >= (1 - MAX_GAP) * cost) >= 0.95
+    return np.flatnonzero((dual * (X - dual / 2)).sum(axis=1) < (1 - MAX_GAP) * _costs(R, Z, lam))
+
+
+def _costs(residuals: np.ndarray, Z: np.ndarray, lam: float) -> np.ndarray:
+    return (residuals**2).sum(axis=1) / 2 + lam * np.abs(Z).sum(axis=1)
 
 
 def _row_space(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

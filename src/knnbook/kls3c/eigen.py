@@ -16,7 +16,8 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from knnbook.core.threads import map_blocks
 from knnbook.kls3c.multigrid import Level, coarsen, cycle
 
-DENSE_NODES = 128
+DENSE_NODES = 200
+COARSEST = 128
 MAX_STEPS = 100
 BLOCK = 150_000  # entries that one thread takes at a time
 
@@ -37,8 +38,8 @@ def lowest_eigenpairs(
     """
     n, wanted = len(mass), count + spare
     width = wanted + -wanted % 4  # suits the processor
-    coarsest = max(DENSE_NODES, 6 * width + 2 * piece.max())
-    if dense or n <= coarsest:
+    coarsest = max(COARSEST, 6 * width + 2 * piece.max())
+    if dense or n <= max(DENSE_NODES, coarsest):
         values, vectors = _dense(graph.toarray(), mass, piece)
         return values[:wanted], vectors[:, :wanted]
 

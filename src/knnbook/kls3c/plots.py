@@ -124,9 +124,9 @@ def montage(axes: Axes, images: np.ndarray, columns: int) -> None:
 
 def protocols(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """``summarise``, with headings for a reader."""
-    names = ["Best run (%)", "Mean (%)", "Standard deviation", "Pieces (median)"]
+    names = ["Best (%)", "Mean (%)", "S.d.", "Median pieces"]
     shown = summarise(table, by).iloc[:, :4].set_axis(names, axis=1)
-    return shown.rename_axis([name.capitalize() for name in by])
+    return shown.rename_axis([None] * len(by))
 
 
 def league(table: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
@@ -139,5 +139,5 @@ def league(table: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame
         .rename_axis(index=None, columns=None)
         for kind in ("best", "mean", "sd")
     )
-    text = mean.map("{:.1f}".format) + "\u00a0±\u00a0" + sd.map("{:.1f}".format)
-    return best, mean, text.where(mean.notna())
+    text = mean.map("{:.1f}".format) + "\u202f±\u202f" + sd.map("{:.1f}".format)
+    return best, mean, text.where(sd > 0, mean)
