@@ -24,7 +24,7 @@ benchmark: install
 lock: install
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
-		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock
+		--no-header --no-annotate --output-file requirements.lock
 
 # The copy of the lock is made last, so an interrupted install is taken up again.
 install:

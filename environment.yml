@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.15
+  - python>=3.11,<3.15 # on 3.15, three of the libraries need a C++ compiler
   - pip
   - pip:
       - --requirement requirements.lock
