@@ -81,6 +81,12 @@ def test_equidistant_rows_resolve_to_the_smaller_features(model):
     assert model.fit([[6], [4]], ["b", "a"]).predict([[5]]) == ["a"]
 
 
+@pytest.mark.parametrize("names", ["az", "za"])
+def test_more_duplicates_than_voters_vote_in_proportion(names):
+    y = [names[0]] * 10 + [names[1]] * 30
+    assert KNN(7).fit(np.zeros((40, 1)), y).predict([[0]]) == [names[1]]
+
+
 @pytest.mark.parametrize("classifier", ALL)
 def test_one_class_a_constant_feature_and_wide_data_work(classifier):
     X = np.c_[np.ones(6), np.random.default_rng(0).random((6, 20))]

@@ -30,8 +30,6 @@ class SelfTuningClassifier(VotingClassifier):
     class_weight: dict | str | None
 
     def _fit(self) -> None:
-        mixed = _interleave(self._X, self._y)
-        self._y, self._order = self._y[mixed], self._order[mixed]
         self._index = NeighborIndex(self._X)
         self.class_weight_ = self._class_weights()
         self._tune()
@@ -67,12 +65,3 @@ class SelfTuningClassifier(VotingClassifier):
         own[:, -1] |= ~own.any(axis=1)
         worth = len(rows) * (mass / quotas)[self._y[rows]]
         return LeftOut(rows, worth, distances[~own].reshape(-1, k), indices[~own].reshape(-1, k))
-
-
-def _interleave(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Reorder each run of equal rows so that any first few have the classes in proportion."""
-    run = np.cumsum(np.r_[False, (X[1:] != X[:-1]).any(axis=1)])
-    _, first, group, size = np.unique(
-        run * len(y) + y, return_index=True, return_inverse=True, return_counts=True
-    )
-    return np.lexsort(((np.arange(len(y)) - first[group] + 0.5) / size[group], run))

@@ -56,11 +56,20 @@ def _normalise(totals: np.ndarray) -> np.ndarray:
     return totals / np.where(sums > 0, sums, 1)
 
 
+def _interleave(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Reorder each run of equal rows so that any first few have the classes in proportion."""
+    run = np.cumsum(np.r_[False, (X[1:] != X[:-1]).any(axis=1)])
+    _, first, group, size = np.unique(
+        run * len(y) + y, return_index=True, return_inverse=True, return_counts=True
+    )
+    return np.lexsort(((np.arange(len(y)) - first[group] + 0.5) / size[group], run))
+
+
 class VotingClassifier(ClassifierMixin, BaseEstimator):
     """A classifier in which training rows vote. Subclasses give ``_fit`` and ``_shares``.
 
-    The rows are kept sorted by their features, first column first, and equal rows by class. Of
-    rows at the same distance the earlier counts as nearer, so their given order never matters.
+    The rows are kept sorted by their features, first column first. Of rows at the same distance
+    the earlier counts as nearer, so their given order never matters.
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -69,8 +78,10 @@ class VotingClassifier(ClassifierMixin, BaseEstimator):
         rows, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        self._order = np.lexsort((codes, *rows.T[::-1]))
-        self._X, self._y = np.ascontiguousarray(rows[self._order]), codes[self._order]
+        order = np.lexsort((codes, *rows.T[::-1]))
+        self._X = np.ascontiguousarray(rows[order])
+        self._order = order[_interleave(self._X, codes[order])]
+        self._y = codes[self._order]
         self._fit()
         return self
 
