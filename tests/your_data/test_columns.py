@@ -14,6 +14,7 @@ X = [i * 7 % 11 + 0.25 for i in range(30)]
         ("ID", range(0, 90, 3), "left out", "identifier"),
         ("customerId", range(0, 90, 3), "left out", "identifier"),
         ("n", range(30, 0, -1), "left out", "row counter"),
+        ("NO", X, "number", "from 0.25"),
         ("humid", range(0, 90, 3), "number", "from 0 to 87"),
         ("shop_id", [3, 8, 9] * 10, "category", "“8”"),
         ("note", [f"note {i}" for i in range(30)], "left out", "free text"),

@@ -77,6 +77,8 @@ def compare(
         alike = clustering_scores(found[BASELINE], found[REPAIRED])["accuracy"]
         advice = without_labels(scores, BASELINE, REPAIRED, alike)
     remarks = f"These figures come from samples of {size:,} of the {len(points):,} rows."
+    if scores.groupby("method")["stability_rand"].mean()[advice.method] < 50:
+        remarks += " The clusters vary between samples, so **treat them with caution**."
     if (pieces := models[REPAIRED].n_pieces_) > n_clusters:
         remarks += (
             f" The neighbour graph falls into {pieces:,} pieces, so there may be more groups."

@@ -91,7 +91,8 @@ def _interpret(cells: pd.Series, mark: str, wish: str | None) -> Column:
             return _interpret(bare, mark, wish)
     present = cells.drop(unread.index.difference(odd.index))
     distinct = present.nunique()
-    if not wish and distinct > 1 and _ID.fullmatch(str(cells.name)):
+    whole = not (values[np.isfinite(values)] % 1).any()
+    if not wish and whole and distinct > 1 and _ID.fullmatch(str(cells.name)):
         return (
             Column("left out", "an identifier") if 2 * distinct > len(present) else _category(cells)
         )
