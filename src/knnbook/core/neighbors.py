@@ -256,7 +256,7 @@ class _Screen:
 
         for _ in range(2):
             centres = np.array([sample[rows].mean(axis=0) for rows in groups_of(nearest(sample))])
-        groups = [self.rows[rows] for rows in groups_of(nearest(Z))]
+        groups = [np.sort(self.rows[rows]) for rows in groups_of(nearest(Z))]
         return [cell for g in groups for cell in np.array_split(g, len(g) // (2 * CELL) + 1)]
 
     def _lifted(self, X: np.ndarray, rows: np.ndarray, right: bool) -> np.ndarray:
@@ -318,15 +318,19 @@ def _sift(
 ) -> None:
     """Measure the pairs whose bound is below the current k-th distance.
 
-    If ``own``, the queries are rows too, and one measurement serves both ends of a pair.
+    If ``own``, the queries are rows too, and one measurement serves both ends of a pair. A point
+    that already has k duplicates, all earlier than the rows on offer, needs none of them.
     """
     last, same = distances.shape[1] - 1, own and queries[0] == rows[0]
+    lowest_query, lowest_row = queries.min(), rows.min()
     limits = np.full(len(rows), -np.inf, dtype=np.float32)
     for j in range(len(rows) if own else 0):
-        limits[j] = distances[rows[j], last] * unit
+        if distances[rows[j], last] > 0 or indices[rows[j], last] > lowest_query:
+            limits[j] = distances[rows[j], last] * unit
     for q in range(len(queries)):
         i, stop = queries[q], q if same else len(rows)
-        limit = np.float32(distances[i, last] * unit)
+        settled = distances[i, last] == 0 and indices[i, last] < lowest_row
+        limit = np.float32(-np.inf if settled else distances[i, last] * unit)
         for start in range(0, stop, STRIDE):
             first, count = np.uintp(start), np.uintp(min(STRIDE, stop - start))
             passed = np.int64(0)
