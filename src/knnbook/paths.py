@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-import pooch
+from platformdirs import user_cache_dir
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -25,7 +25,7 @@ def root() -> Path:
 
 def cache_folder(name: str) -> Path:
     """A folder of the cache, which ``KNNBOOK_CACHE`` moves."""
-    folder = Path(os.environ.get("KNNBOOK_CACHE") or pooch.os_cache("knnbook")) / name
+    folder = Path(os.environ.get("KNNBOOK_CACHE") or user_cache_dir("knnbook")) / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.neighbors import KNeighborsClassifier
 
-from knnbook.beyond.baselines import KS, tuned_knn
+from knnbook.beyond.baselines import KS, TunedKNN
 
 
 def test_it_is_the_best_of_scikit_learns_classifiers_by_leave_one_out():
@@ -14,7 +14,7 @@ def test_it_is_the_best_of_scikit_learns_classifiers_by_leave_one_out():
         for weights in ("uniform", "distance")
     }
     scores = {choice: rival.score(None, y) for choice, rival in rivals.items()}
-    model = tuned_knn().fit(X, y)
+    model = TunedKNN().fit(X, y)
     choice = model.n_neighbors_, model.weights_
     assert scores[choice] == max(scores.values())
     np.testing.assert_allclose(model.predict_proba(Q), rivals[choice].predict_proba(Q))

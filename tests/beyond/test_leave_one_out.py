@@ -7,7 +7,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from knnbook import SimplexKNNClassifier
-from knnbook.beyond.baselines import TunedKNN, tuned_knn
+from knnbook.beyond.baselines import TunedKNN
 from knnbook.beyond.leave_one_out import SAMPLE
 
 both = pytest.mark.parametrize("make", [SimplexKNNClassifier, TunedKNN])
@@ -59,23 +59,26 @@ def test_balancing_raises_balanced_accuracy(make):
 @pytest.mark.parametrize("weights", [{"7": 2}, {"007": 0}, {"007": np.nan}, {"007": "2"}, "even"])
 def test_bad_class_weights_are_refused(weights):
     with pytest.raises(ValueError, match="class_weight"):
-        tuned_knn(weights).fit([[0], [1]], ["007", "b"])
+        TunedKNN(class_weight=weights).fit([[0], [1]], ["007", "b"])
 
 
 def test_class_weights_go_by_label():
-    assert list(tuned_knn({"007": 3}).fit([[0], [1]], ["b", "007"]).class_weight_) == [3, 1]
+    assert list(TunedKNN(class_weight={"007": 3}).fit([[0], [1]], ["b", "007"]).class_weight_) == [
+        3,
+        1,
+    ]
 
 
 def test_no_row_is_its_own_neighbour():
     X = [[2, 2], [2, 2], [2, 2], [2, 2], [7, 1], [8, 1]]
-    left = tuned_knn().fit(X, [0, 0, 0, 1, 1, 1])._leave_out(2)
+    left = TunedKNN().fit(X, [0, 0, 0, 1, 1, 1])._leave_out(2)
     assert (left.indices != left.rows[:, None]).all()
     assert left.squared_distances.tolist() == [[0, 0]] * 4 + [[1, 26], [1, 37]]
 
 
 def test_the_sample_is_capped_and_keeps_a_rare_class_that_counts():
     X, y = np.arange(20 * SAMPLE)[:, None], np.arange(20 * SAMPLE) < 30
-    model = tuned_knn("balanced").fit(X, y)
+    model = TunedKNN(class_weight="balanced").fit(X, y)
     left = model._leave_out(1)
     rare = model._y[left.rows] == 1
     assert len(left.rows) <= SAMPLE

@@ -2,14 +2,14 @@ import pandas as pd
 import pytest
 
 from knnbook.aaknn.protocol import each_split
-from knnbook.beyond.baselines import tuned_knn
+from knnbook.beyond.baselines import TunedKNN
 from knnbook.beyond.simplex_experiments import BASELINE, accuracies, gains
 
 
 def test_scores_come_from_the_test_rows_of_each_split():
     table = accuracies("iris", rows=600, scaling="z-score", seed=1)
     splits = each_split("iris", 4, 1, "z-score")
-    expected = [100 * tuned_knn().fit(s.X, s.y).score(s.Q, s.truth) for s in splits]
+    expected = [100 * TunedKNN().fit(s.X, s.y).score(s.Q, s.truth) for s in splits]
     assert list(table.accuracy[table.method == BASELINE]) == pytest.approx(expected)
 
 

@@ -44,8 +44,3 @@ class TunedKNN(SelfTuningClassifier):
             ratio = np.divide(squared[:, :1], squared, np.ones(squared.shape), where=squared > 0)
             votes *= np.sqrt(ratio)
         return vote_neighbours(squared, indices, self._y, len(self.classes_), votes)
-
-
-def tuned_knn(class_weight: dict | str | None = None) -> TunedKNN:
-    """An unfitted KNN classifier that chooses K and the weighting when it is fitted."""
-    return TunedKNN(class_weight=class_weight)

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics import balanced_accuracy_score
 
 from knnbook.aaknn.protocol import each_split
-from knnbook.beyond.baselines import tuned_knn
+from knnbook.beyond.baselines import TunedKNN
 from knnbook.beyond.simplex_knn import SimplexKNNClassifier
 from knnbook.core.intervals import over_splits
 from knnbook.datasets.tables import load
@@ -23,14 +23,14 @@ def accuracies(dataset: str, *, rows: int, scaling: str, seed: int) -> pd.DataFr
     fixed = SimplexKNNClassifier(
         min(25, n // 2), lam=0.1, ridge=0.5, taper=0, power=1, adjust_votes=False
     )
-    models = {BASELINE: tuned_knn(), OURS: SimplexKNNClassifier(), FIXED: fixed}
+    models = {BASELINE: TunedKNN(), OURS: SimplexKNNClassifier(), FIXED: fixed}
     return _scores(dataset, models, rows, scaling, seed)
 
 
 def balanced_accuracies(dataset: str, *, rows: int, scaling: str, seed: int) -> pd.DataFrame:
     """Both classifiers with ``class_weight="balanced"``."""
     models = {
-        f"{BASELINE}, balanced": tuned_knn("balanced"),
+        f"{BASELINE}, balanced": TunedKNN(class_weight="balanced"),
         f"{OURS}, balanced": SimplexKNNClassifier(class_weight="balanced"),
     }
     return _scores(dataset, models, rows, scaling, seed)

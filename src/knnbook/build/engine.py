@@ -5,7 +5,6 @@ Each notebook gets a process of its own (see ``batch``), so no state passes betw
 
 import io
 import sys
-import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
@@ -80,11 +79,8 @@ class InProcess(Engine):
             cell.outputs, cell.execution_count = shell.outputs, count
             nb_man.cell_complete(cell, index)
             if error := result.error_before_exec or result.error_in_exec:
-                frame = traceback.extract_tb(error.__traceback__)[-1]
-                cause = "".join(traceback.format_exception_only(error)).strip()
-                raise BuildError(
-                    f"code cell {count}: {cause}\n(raised in {frame.name}, line {frame.lineno})"
-                )
+                cause = "\n".join([str(error), *getattr(error, "__notes__", [])])
+                raise BuildError(f"{type(error).__name__} in code cell {count}: {cause}")
 
 
 papermill_engines.register("knnbook", InProcess)

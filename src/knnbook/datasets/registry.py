@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from os import environ
 from pathlib import Path
 
-import pooch
 from filelock import FileLock
 
 from knnbook.cache import cached
@@ -189,6 +188,8 @@ def _download(name: str, path: Path) -> None:
         raise DataUnavailable(name, "it is missing from data/open/")
     if switch("OFFLINE"):
         raise DataUnavailable(name, "KNNBOOK_OFFLINE forbids downloads")
+    import pooch  # only now: in a kernel, importing it prints a warning into the page
+
     partial = path.with_name(f"{path.name}.part")
     try:
         pooch.HTTPDownloader(progressbar=True, timeout=(5, 60))(source.url, partial, None)

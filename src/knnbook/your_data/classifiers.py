@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 
 from knnbook import AAKNNClassifier, ProgressiveTextClassifier, SimplexKNNClassifier
-from knnbook.beyond.baselines import tuned_knn
+from knnbook.beyond.baselines import TunedKNN
 from knnbook.datasets.files import Table
 from knnbook.your_data.advice import Advice, best_of
 from knnbook.your_data.columns import encoder
@@ -36,7 +36,7 @@ class FullText(ProgressiveTextClassifier):
 def compare_tables(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Comparison:
     """Each encoder is fitted inside its pipeline, so on training rows alone."""
     models = {
-        "Tuned KNN": tuned_knn(),
+        "Tuned KNN": TunedKNN(),
         "Simplex KNN": SimplexKNNClassifier(),
         "AAKNN": AAKNNClassifier(random_state=seed),
     }
