@@ -39,6 +39,7 @@ sphinx:
       use_fullscreen_button: false
     math_eqref_format: "({number})"
     myst_heading_anchors: 3
+    napoleon_use_ivar: true
     napoleon_use_rtype: false
     nb_code_prompt_hide: Hide code
     nb_code_prompt_show: Show code

@@ -47,7 +47,9 @@ def test_two_builds_at_once_then_a_changed_constant(book, tmp_path, monkeypatch)
             },
         }
         for page in ("index", "aaknn/fig01_a"):
-            assert f"{score[:4]} %" in Path(f"_build/html/{page}.html").read_text(encoding="utf-8")
+            assert f"{score[:4]}&nbsp;%" in Path(f"_build/html/{page}.html").read_text(
+                encoding="utf-8"
+            )
 
 
 def test_a_notebook_that_raises_fails_every_build(book):

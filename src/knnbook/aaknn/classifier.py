@@ -56,6 +56,7 @@ class AAKNNClassifier(VotingClassifier):
         What the next centre's ball does to one that was too small.
     voters : {"all", "positive", "weighted"}
         One vote for each row of the code; for each with a positive weight; or votes of \\|w\\|.
+        "all" is the paper's rule. On data that is centred on zero, the others do better.
     ties : {"all", "vertex"}
         Whether rows that tie with the support vote too, which makes the vote unique.
     empty : {"knn", "majority"}

@@ -45,17 +45,29 @@ class SimplexKNNClassifier(SelfTuningClassifier):
 
     Parameters
     ----------
-    n_neighbors : rows that may take part in a code. By default 40, or fewer in a small set.
-    lam, ridge, taper, power : a number fixes that term in every setting; None adapts it.
-    class_weight : None, "balanced" or a mapping from class to weight. It multiplies each class's
-        votes and the cost of its errors in ``fit``. "balanced" aims at balanced accuracy.
-    adjust_votes : also learn a factor for each class's votes, which offsets the advantage of
-        classes that are dense or central.
+    n_neighbors : int or None
+        Rows that may take part in a code. By default 40, or fewer in a small set.
+    lam : float or None
+        The preference for near rows. For this and the next three, None adapts it.
+    ridge : float or None
+        The preference for even weights.
+    taper : float or None
+        From 0 to 1: how far the ridge grows with a row's distance.
+    power : float or None
+        Above 0 and up to 1: the power to which each offset from the query is raised.
+    class_weight : dict, "balanced" or None
+        Multiplies each class's votes and the cost of its errors in ``fit``. "balanced" aims at
+        balanced accuracy.
+    adjust_votes : bool
+        Also learn a factor for each class's votes, which offsets the advantage of classes that
+        are dense or central.
 
     Attributes
     ----------
-    settings_ : the chosen settings, best first, each with its share of the code.
-    vote_weight_ : what each class's votes are multiplied by.
+    settings_ : dict
+        The chosen settings, best first, each with its share of the code.
+    vote_weight_ : ndarray
+        What each class's votes are multiplied by.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {

@@ -52,8 +52,8 @@ def headlines(results: list[Result]) -> str:
         )
         counts = Counter(result["verdict"] for result in own)
         tally = ", ".join(f"{counts[v]} {v}" for v in VERDICTS[:-1] if counts[v])
-        if any(result["substitute"] for result in own if result["headline"]):
-            tally += ". Judged on substitute data"
+        if any(substitute := [result["substitute"] for result in own if result["headline"]]):
+            tally += f". {'Judged' if all(substitute) else 'Partly judged'} on substitute data"
         heading = f'<a href="{paper}/method.html"><b>{title}</b></a>'
         cards.append(f"<div>{heading}<ul>{claims}</ul><small>All claims: {tally}.</small></div>")
     return f'<div class="knn-cards">{"".join(cards)}</div>'

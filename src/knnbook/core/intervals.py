@@ -13,8 +13,8 @@ class Interval(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        spread = "" if self.low == self.high else f" [{self.low:+.1f}, {self.high:+.1f}]"
-        return f"{self.mean:+.1f}{spread}".replace("-", "−")
+        spread = "" if self.low == self.high else f" [{self.low:+z.1f}, {self.high:+z.1f}]"
+        return f"{self.mean:+z.1f}{spread}".replace("-", "−")
 
 
 def over_splits(differences: ArrayLike, test_share: float = 0.3) -> Interval:

@@ -6,6 +6,7 @@ compile faster, survive a fork, and may be called from several threads at once.
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
@@ -22,6 +23,11 @@ def n_threads() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
+def one_blas_thread() -> AbstractContextManager:
+    """BLAS threads only get in the way of ours, and change how sums are rounded."""
+    return _pools().limit(limits=1, user_api="blas")
+
+
 def map_blocks(work: Callable[[slice], T], n: int, size: int) -> list[T]:
     """Call ``work`` on consecutive slices of ``range(n)`` in threads; results keep their order.
 
@@ -30,5 +36,5 @@ def map_blocks(work: Callable[[slice], T], n: int, size: int) -> list[T]:
     blocks = [slice(start, min(start + size, n)) for start in range(0, n, size)]
     if len(blocks) <= 1 or n_threads() == 1:
         return [work(block) for block in blocks]
-    with _pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(n_threads()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(n_threads()) as pool:
         return list(pool.map(work, blocks))

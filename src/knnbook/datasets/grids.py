@@ -69,7 +69,7 @@ def delimited_rows(path: Path, encoding: str, separator: str, notes: list[str]) 
     dialect = clevercsv.Sniffer().sniff(sample or "\n", list(separator or SEPARATORS))
     if dialect is None and not separator:
         raise InputError(f"The separator of {path.name} is unclear. Give `separator`.")
-    separator = separator or dialect.delimiter or "\t"
+    separator = separator or (dialect and dialect.delimiter) or "\t"
     notes.append(
         f"It was read as {encoding.upper()} text, split at {SEPARATORS.get(separator, separator)}."
     )

@@ -14,7 +14,7 @@ from sklearn.utils.validation import validate_data
 
 from knnbook.core.neighbors import NeighborIndex
 from knnbook.core.simplex import simplex_codes
-from knnbook.core.threads import _pools
+from knnbook.core.threads import one_blas_thread
 from knnbook.kls3c.spectral import CUTS, Spectrum
 
 
@@ -114,7 +114,7 @@ class KLS3C(ClusterMixin, BaseEstimator):
             self.link,
             self.penalty,
         )
-        with _pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             spectrum = Spectrum(self.affinity_matrix_, c, self.cut)
             if self.join:
                 labels = spectrum.repaired_labels(points)

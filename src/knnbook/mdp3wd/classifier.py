@@ -131,6 +131,7 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
 
     @_fit_context(prefer_skip_nested_validation=False)
     def fit(self, X: Any, y: Any) -> Self:
+        """Read every document whole, fit the three stages, and choose the thresholds."""
         if self.alpha is not None and (self.beta or 0) >= self.alpha:
             raise ValueError(f"beta must be below alpha={self.alpha}, got beta={self.beta}.")
         if self.rule != "tolerance" and (self.alpha, self.beta) != (None, None):
@@ -218,6 +219,7 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
         return label, stage, membership, characters
 
     def predict(self, X: Any) -> np.ndarray:
+        """The class given at the stage where each document's reading stops."""
         label = self.cascade(X)[0]
         return self.classes_[label]
 

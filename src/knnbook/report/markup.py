@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 _BADGES = {"replicated": "#00704F", "partly": "#8A5A00", "not replicated": "#B3400A"}
+_COLUMNS = ("Claim", "Published", "Reproduced", "Verdict")
 _PLAIN = "tex2jax_ignore mathjax_ignore"
 
 
@@ -41,6 +42,8 @@ def table(frame: pd.DataFrame, digits: int, best: pd.DataFrame | None) -> str:
         )
     labelled = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
     cells = cells.rename(index=_label, columns=_label).rename_axis(index=_label, columns=_label)
+    if cells.index.name and not any(cells.columns.names):  # or it takes a header row of its own
+        cells.columns.name, cells.index.name = cells.index.name, None
     body = cells.to_html(escape=False, index=labelled, border=0, justify="left")
     return f'<div class="knn-table {_PLAIN}">{body}</div>'
 
@@ -74,12 +77,14 @@ def verdicts(results: Iterable[Mapping[str, Any]]) -> str:
             "Reproduced": _lines(reproduced),
             "Verdict": " ".join([badge(result["verdict"]), *notes]),
         }
-        rows.append("".join(f'<td data-label="{k}">{v}</td>' for k, v in cells.items()))
-    head = "".join(f"<th>{name}</th>" for name in ("Claim", "Published", "Reproduced", "Verdict"))
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
+        rows.append(cells)
+    names = [name for name in _COLUMNS if any(row[name] != "–" for row in rows)]
+    head = "".join(f"<th>{name}</th>" for name in names)
+    lines = ("".join(f'<td data-label="{n}">{row[n]}</td>' for n in names) for row in rows)
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
     parts = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
     return f'<table class="knn-verdicts {_PLAIN}">{parts}</table>'
 
 
 def _lines(text: str) -> str:
-    return escape(text).replace("\n", "<br>") or "–"
+    return escape(text).replace("\n", "<br>").replace(" %", "&nbsp;%") or "–"

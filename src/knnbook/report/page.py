@@ -104,7 +104,7 @@ class Page:
 
     def say(self, markdown: str) -> None:
         """Show computed prose. Pass any text of a user's through ``literal`` first."""
-        display({"text/markdown": markdown}, raw=True)
+        display({"text/markdown": markdown.replace(" %", "\N{NO-BREAK SPACE}%")}, raw=True)
 
     def judge(self, claim: str, evidence: Any) -> Outcome:
         """What a claim's rule makes of some other evidence. The scoreboard does not see it."""

@@ -64,7 +64,7 @@ def best(curve: Mapping[Any, float], published: Sequence[Any]) -> Outcome:
     if not theirs:
         return Outcome(INCONCLUSIVE, "the published setting was not run")
     gap = scores[top] - float(np.mean(theirs))
-    return _grade(gap <= 0.5, gap <= 1, f"{gap:.1f} points below our best, at {top}")
+    return _grade(gap <= 0.5, gap <= 1, f"{gap:.1f} points below our best (which is at {top})")
 
 
 def time_ratio(ratio: float, published: float) -> Outcome:
@@ -114,8 +114,8 @@ def across(outcomes: Mapping[str, Outcome], needed: float) -> Outcome:
     verdicts = [outcome.verdict for outcome in outcomes.values()]
     held, failed, n = verdicts.count(REPLICATED), verdicts.count(NOT_REPLICATED), len(verdicts)
     lines = [f"{name}: {text} ({verdict})" for name, (verdict, text) in outcomes.items()]
-    tally = ", ".join(f"{v} on {verdicts.count(v)}" for v in VERDICTS if v in verdicts)
-    text = "\n".join([f"Of {n}: {tally}", *lines])
+    tally = ", ".join(f"{verdicts.count(v)} {v}" for v in VERDICTS if v in verdicts)
+    text = "\n".join([tally.replace(" ", f" of {n} ", 1), *lines])
     return _grade(held / n >= needed, 2 * held >= n, text, 2 * failed > n)
 
 
