@@ -24,8 +24,7 @@ JOBS = {
 
 
 def machine() -> str:
-    info = Path("/proc/cpuinfo")
-    names = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     libraries = ", ".join(
         f"{n} {versions()[n]}" for n in ("python", "numpy", "numba", "scikit-learn")
     )
@@ -36,7 +35,7 @@ def machine() -> str:
 @click.command()
 @click.argument("jobs", nargs=-1, type=click.Choice(list(JOBS)))
 def main(jobs: tuple[str, ...]) -> None:
-    """Measure JOBS (by default all) on an otherwise idle machine. Other jobs' rows are kept."""
+    """Measure JOBS (by default all) on an idle Linux machine. Other jobs' rows are kept."""
     path = root() / "data" / "beyond" / "speed.csv"
     path.parent.mkdir(exist_ok=True)
     for job in jobs or JOBS:

@@ -1,11 +1,11 @@
 """Timing each contender in a new process, so that its first call and its memory are its own."""
 
 import multiprocessing
-import resource
-import sys
+import re
 import warnings
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -46,5 +46,6 @@ def isolated(contender: Callable[..., Row], *arguments: Any, limit: float = 900)
 def _report(sender: Connection, contender: Callable[..., Row], arguments: tuple) -> None:
     warnings.simplefilter("ignore")
     row = contender(*arguments)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    sender.send(row | {"peak_megabytes": peak / (2**20 if sys.platform == "darwin" else 2**10)})
+    # Unlike getrusage, this does not start from the parent's peak.
+    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    sender.send(row | {"peak_megabytes": int(peak) / 1024})

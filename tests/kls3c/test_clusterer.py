@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from knnbook import KLS3C
-from knnbook.datasets import synthetic
+from knnbook.datasets import load, synthetic
 from knnbook.kls3c.clusterer import PiecesWarning
 
 quiet = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -135,6 +135,7 @@ def test_the_defaults_beat_scikit_learns_spectral_clustering():
         groups((300, 0, 0.2), (300, 3, 1), (300, 10, 2), seed=20),
         datasets.load_digits(return_X_y=True),
         datasets.load_iris(return_X_y=True),
+        load("pendigits"),
     ]
     gains = []
     for X, y in collection:
@@ -143,4 +144,4 @@ def test_the_defaults_beat_scikit_learns_spectral_clustering():
         ours, theirs = (normalized_mutual_info_score(y, m.fit_predict(X)) for m in models)
         gains.append(ours - theirs)
     assert np.mean(gains) > 0
-    assert min(gains) > -0.05
+    assert min(gains) > -0.03

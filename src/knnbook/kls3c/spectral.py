@@ -10,6 +10,7 @@ from knnbook.kls3c.pieces import adopt_pieces, join_pieces
 
 CUTS = ("normalised", "unit_rows", "unnormalised")
 SMALL = 0.1  # a piece is small below this share of an average cluster
+FAINT_GAP = 2.0  # a smaller step is no evidence that the large pieces need no more clusters
 CLEAR_GAP = 6.0  # successive eigenvalues of one even cluster differ by a factor of 4 at most
 
 
@@ -95,7 +96,7 @@ class Spectrum:
         fewer = count - n_small
         if n_small and fewer >= 0:
             gaps = np.r_[np.inf, values[1:] / np.maximum(values[:-1], 1e-15), 1]
-            if gaps[count] < min(gaps[fewer], CLEAR_GAP):
+            if gaps[count] < min(gaps[fewer], CLEAR_GAP) and gaps[fewer] > FAINT_GAP:
                 count = fewer
         if count == 0:
             return piece
