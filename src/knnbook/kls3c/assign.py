@@ -8,8 +8,12 @@ from scipy.linalg import polar
 from knnbook.core.threads import map_blocks
 
 MAX_STEPS = 100
-SURPLUS = (0, 3, 6)
-MARGIN = 1.25
+MARGIN = 1.4
+
+
+def surplus(n: int) -> tuple[int, ...]:
+    """How many parts too many to try. A small graph is noisier, and can afford more tries."""
+    return (0, 2, 4, 6, 10, 14) if n <= 3000 else (0, 3, 6)
 
 
 def kmeans(points: np.ndarray, n_clusters: int, rng: np.random.RandomState) -> np.ndarray:
@@ -33,7 +37,7 @@ def lowest_cut(graph: sparse.csr_array, points: np.ndarray, n_clusters: int) -> 
     clusters. So the graph is also cut into too many parts, with further eigenvectors, and the
     parts are merged. That answer wins if its normalised cut is lower by the factor ``MARGIN``.
     """
-    sizes = sorted({min(n_clusters + more, points.shape[1]) for more in SURPLUS})
+    sizes = sorted({min(n_clusters + more, points.shape[1]) for more in surplus(len(points))})
 
     def attempt(b: slice) -> tuple[int, float, np.ndarray]:
         labels = _repeatable_kmeans(points[:, : sizes[b.start]])

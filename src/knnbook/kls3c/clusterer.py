@@ -34,7 +34,7 @@ class KLS3C(ClusterMixin, BaseEstimator):
         The paper's k. None is 9, or half the average size of a cluster if that is less.
     lam : float, default=1.0
         The preference for near neighbours.
-    ridge : float, default=2.0
+    ridge : float, default=4.0
         The preference for even weights.
     link : float, default=0.01
         ``link / k`` is added to the weight of every neighbour, to hold the graph together.
@@ -78,7 +78,7 @@ class KLS3C(ClusterMixin, BaseEstimator):
         *,
         n_neighbors: int | None = None,
         lam: float = 1.0,
-        ridge: float = 2.0,
+        ridge: float = 4.0,
         link: float = 0.01,
         join: bool = True,
         penalty: str = "squared",

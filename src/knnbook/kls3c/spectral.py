@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from knnbook.kls3c.assign import SURPLUS, kmeans, lowest_cut
+from knnbook.kls3c.assign import kmeans, lowest_cut, surplus
 from knnbook.kls3c.eigen import lowest_eigenpairs
 from knnbook.kls3c.pieces import adopt_pieces, join_pieces
 
@@ -92,7 +92,7 @@ class Spectrum:
         """Cluster the large pieces, leaving a cluster to each small one if the spectrum says so."""
         n_large = piece.max() + 1
         count = min(self.n_clusters, len(mass)) - n_large
-        values, vectors = lowest_eigenpairs(graph, mass, piece, count, max(SURPLUS))
+        values, vectors = lowest_eigenpairs(graph, mass, piece, count, max(surplus(len(mass))))
         fewer = count - n_small
         if n_small and fewer >= 0:
             gaps = np.r_[np.inf, values[1:] / np.maximum(values[:-1], 1e-15), 1]
