@@ -15,7 +15,7 @@ from benchmarks.harness import Row, clock, isolated, typical
 from knnbook.aaknn.reference import algorithm_1, support
 from knnbook.datasets import load
 
-REAL = ["seeds", "balance", "australian", "breast_cancer", "digits", "pendigits", "letter"]
+REAL = ["seeds", "balance", "australian", "breast_cancer", "digits", "lung", "pendigits", "letter"]
 GENERATED = [(2_000, 10), (20_000, 10), (200_000, 10), (2_000, 40), (20_000, 40)]
 STEPS = 100  # Algorithm 1 is stopped early, which understates its time
 LARGEST_BALL = 1000  # Algorithm 1 skips larger ones, which understates it further

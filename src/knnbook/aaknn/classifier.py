@@ -180,7 +180,8 @@ class AAKNNClassifier(VotingClassifier):
             return work(Q[part], self._filter.balls(centre[part], radius[part]))
 
         # Enough work in a block to be worth a thread, and few enough balls to hold at once.
-        size = min(max(2**21 // self._X.size, len(Q) // 16, 16), 2**24 // n + 1, 4096)
+        effort = self._X.size + 4 * Q.shape[1] ** 2
+        size = min(max(2**21 // effort, len(Q) // 16, 4), 2**24 // n + 1, 4096)
         return map_blocks(on_block, len(Q), size), np.argsort(order)
 
     def _solve(self, Q: np.ndarray, balls: Balls) -> Codes:

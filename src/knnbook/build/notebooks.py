@@ -55,9 +55,10 @@ class Run:
         ]
         if used_record:
             inputs += data.glob(f"recorded/{self.folder}/*")
-        if isinstance(given := self.parameters.get("path"), str):
-            inputs += [Path(given), *Path(given).glob("**/*")]
-        files = [fingerprint.sha256(path) for path in sorted(inputs) if path.is_file()]
+        files: list[object] = [fingerprint.sha256(p) for p in sorted(inputs) if p.is_file()]
+        if given := self.parameters.get("path"):  # a reader's own, and perhaps too large to hash
+            own = sorted([Path(given), *Path(given).glob("**/*")])
+            files += [(p.stat().st_size, p.stat().st_mtime_ns) for p in own if p.is_file()]
         code = fingerprint.of_code(_code(self.source))
         return fingerprint.digest([files, code, self.parameters, switch("PUBLISH")])
 

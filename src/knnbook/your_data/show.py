@@ -98,7 +98,12 @@ def confusion(page: Page, y: pd.Series, predicted: pd.Series, method: str) -> No
     axes.set(xlabel="Predicted", ylabel="Given label")
     caption = f"What {method} predicted for labelled rows that it had not seen."
     caption += f" The {MOST_CLASSES} largest classes are drawn." * (len(sizes) > MOST_CLASSES)
-    page.figure(figure, caption, alt="A confusion matrix.", data=results.inert(tidy))
+    page.figure(
+        figure,
+        caption,
+        alt="A grid of counts: given against predicted labels.",
+        data=results.inert(tidy),
+    )
 
 
 @_plain_text
