@@ -28,8 +28,10 @@ sphinx:
       - sphinx_external_toc
       - sphinx_togglebutton
     autodoc_typehints: none
+    html_context: {default_mode: auto}
     html_css_files: [knnbook.css]
     html_favicon: book/static/favicon.svg
+    html_js_files: [knnbook.js]
     html_search_language: zh # finds Chinese words as well as English ones
     html_static_path: [book/static]
     html_theme_options:
@@ -37,6 +39,7 @@ sphinx:
       navbar_persistent: []
       use_download_button: true
       use_fullscreen_button: false
+    html_use_index: false
     math_eqref_format: "({number})"
     myst_heading_anchors: 3
     napoleon_use_ivar: true
