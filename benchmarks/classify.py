@@ -76,10 +76,10 @@ def peer(case: str | tuple[int, int], method: str) -> Row:
         return {"note": "too slow to run"}
 
     def loop() -> list[np.ndarray]:
-        weights = model.lambda1, model.lambda2
+        weights = model.lambda1_, model.lambda2
         return [y[balls[q]][code(X[balls[q]], Q[q], *weights)] for q in sample]
 
-    code(X[balls[0][:20]], Q[0], model.lambda1, model.lambda2)
+    code(X[balls[0][:20]], Q[0], model.lambda1_, model.lambda2)
     with threadpool_limits(1):  # small products are often quicker on one thread
         seconds, voters = clock(loop)
     tallies = zip((np.unique(v, return_counts=True) for v in voters), truth[sample], strict=True)

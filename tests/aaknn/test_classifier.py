@@ -66,6 +66,14 @@ def test_many_blocks_give_what_one_query_at_a_time_gives():
     np.testing.assert_allclose(model.predict_proba(X[9000:9300] / 100), alone, atol=1e-12)
 
 
+def test_the_default_lambda_follows_the_datas_unit():
+    X, y = load("wine")
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    small, large = (AAKNNClassifier(lambda2=0).fit(X[::2] * unit, y[::2]) for unit in (1, 1024))
+    assert (small.ballots(X[1::2]) != large.ballots(X[1::2] * 1024)).nnz == 0
+    assert small.score(X[1::2], y[1::2]) > 0.9
+
+
 def test_median_sigma_is_the_balls_median_feature_distance():
     X = np.array([[0.0, 1, 3], [1, 1, 0]])  # squared distances between columns: 1, 10 and 5
     codes = (

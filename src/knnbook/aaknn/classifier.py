@@ -40,8 +40,9 @@ class AAKNNClassifier(VotingClassifier):
 
     Parameters
     ----------
-    lambda1 : float
-        The weight of sparsity. Larger values leave fewer voters.
+    lambda1 : float or None
+        The weight of sparsity. Larger values leave fewer voters. By default it follows the data:
+        0.06 times the mean squared length of a training row.
     lambda2 : float
         The weight of the Laplacian term.
     sigma : float or "median"
@@ -68,7 +69,7 @@ class AAKNNClassifier(VotingClassifier):
     """
 
     _parameter_constraints = {
-        "lambda1": [POSITIVE],
+        "lambda1": [POSITIVE, None],
         "lambda2": [NOT_NEGATIVE],
         "sigma": [POSITIVE, StrOptions({"median"})],
         "use_filter": ["boolean"],
@@ -84,7 +85,7 @@ class AAKNNClassifier(VotingClassifier):
 
     def __init__(
         self,
-        lambda1: float = 0.1,
+        lambda1: float | None = None,
         lambda2: float = 0.1,
         sigma: float | str = 1.0,
         *,
@@ -110,6 +111,11 @@ class AAKNNClassifier(VotingClassifier):
         self.empty = empty
         self.n_neighbors = n_neighbors
         self.random_state = random_state
+
+    @property
+    def lambda1_(self) -> float:
+        """The λ₁ in force, once fitted."""
+        return self._usual_lambda1 if self.lambda1 is None else self.lambda1
 
     def candidates(self, X: ArrayLike) -> sparse.csr_array:
         """Which training rows the filter keeps: sparse booleans, queries × training rows."""
@@ -137,6 +143,7 @@ class AAKNNClassifier(VotingClassifier):
         n = len(self._X)
         self._k = row_count("n_neighbors", self.n_neighbors, 7, n)
         self._index = NeighborIndex(self._X)
+        self._usual_lambda1 = 0.06 * float(np.vdot(self._X, self._X)) / n or 1.0
         if self.use_filter:
             m = row_count("n_centers", self.n_centers, 4 * n**0.5, n)
             least = row_count("min_candidates", self.min_candidates, n**0.5, n)
@@ -189,7 +196,7 @@ class AAKNNClassifier(VotingClassifier):
         if sigma == "median":
             gaps = (pdist(self._X[balls.of(q)].T, "sqeuclidean") for q in range(len(Q)))
             sigma = np.array([np.median(gap[gap > 0]) if gap.any() else 1.0 for gap in gaps])
-        return solve(self._X, Q, balls, self.lambda1, self.lambda2, sigma)
+        return solve(self._X, Q, balls, self.lambda1_, self.lambda2, sigma)
 
     def _ballots(self, codes: Codes) -> sparse.csr_array:
         votes = np.abs(codes.weights) if self.voters == "weighted" else np.ones(len(codes.rows))
