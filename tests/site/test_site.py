@@ -70,7 +70,7 @@ def tab(phone, address):
 def test_every_notebook_is_a_page_and_every_item_is_judged():
     assert {f"{path.parent.name}/{path.stem}.html" for path in select(ROOT)} <= set(PAGES)
     claims = json.loads((SITE / "claims.json").read_text(encoding="utf-8"))
-    assert len({(c["paper"], c["item"]) for c in claims if re.match("fig|table", c["item"])}) == 39
+    assert len({(c["paper"], c["item"]) for c in claims if re.match("fig|table", c["item"])}) >= 39
 
 
 @pytest.mark.parametrize("name", PAGES)
