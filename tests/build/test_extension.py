@@ -65,6 +65,20 @@ def test_a_warning_in_a_page_fails_the_build(book):
     assert status != 0 and "fig01_a" in output and "stderr was found" in output
 
 
+def test_the_build_after_one_killed_while_writing_is_whole(book):
+    book.notebook("fig01_a", "", "print('finding')")
+    killed = start()
+    for line in killed.stdout:
+        if "generating indices" in line or "writing output" in line:
+            killed.kill()
+    killed.wait()
+    book.write("_build/html/aaknn/fig01_a.html", "<html>half a pa")
+    output, status = finish(start())
+    assert status == 0, output
+    assert "finding" in Path("_build/html/aaknn/fig01_a.html").read_text(encoding="utf-8")
+    assert "0 added, 0 changed" in finish(start())[0]
+
+
 def test_publishing_removes_what_a_local_build_left(book, monkeypatch):
     book.notebook(
         "fig01_a",

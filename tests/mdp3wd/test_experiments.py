@@ -31,7 +31,9 @@ def test_class_scores_are_those_of_scikit_learn():
     for scores, weights in zip(
         experiments.class_scores(truth, predicted, draws), draws, strict=True
     ):
-        expected = precision_recall_fscore_support(truth, predicted, sample_weight=weights)[:3]
+        expected = precision_recall_fscore_support(
+            truth, predicted, average=None, sample_weight=weights
+        )[:3]
         np.testing.assert_allclose(scores[:, :-1] / 100, expected)
 
 

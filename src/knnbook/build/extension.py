@@ -35,10 +35,14 @@ def _prepare(app: Sphinx, config: Config) -> None:
         pages = site.pages(root, executed, results)
     except (BuildError, PermissionError) as error:
         raise SystemExit(f"knnbook: {error}") from error  # Sphinx would bury it in a traceback
-    if switch("PUBLISH"):  # an earlier local build may have left faces or excerpts there
+    # Sphinx trusts whatever it finds: half a site after an interruption, or a local build's faces.
+    unfinished = Path(app.doctreedir).parent / ".unfinished"
+    if unfinished.exists() or switch("PUBLISH"):
         for folder in (Path(app.outdir), Path(app.doctreedir)):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
+    write_whole(unfinished, b"")
+    app.connect("build-finished", lambda _, error: error or unfinished.unlink(), priority=900)
     source = Path(app.doctreedir).parent / "source"
     site.write(pages, source)
     app.srcdir = type(app.srcdir)(source)
