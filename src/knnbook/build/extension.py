@@ -42,7 +42,7 @@ def _prepare(app: Sphinx, config: Config) -> None:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
     write_whole(unfinished, b"")
-    app.connect("build-finished", lambda _, error: error or unfinished.unlink(), priority=900)
+    app.connect("build-finished", lambda _, error: None if error else unfinished.unlink(), 900)
     source = Path(app.doctreedir).parent / "source"
     site.write(pages, source)
     app.srcdir = type(app.srcdir)(source)
