@@ -166,4 +166,5 @@
   bounds: [0.8, 1]
   unit: ×
   over: all
+  timed: true
   reconstructed: true

@@ -28,7 +28,7 @@ def test_the_worked_example():
         ({}, [1, 1, 1, 0]),
         ({"voters": "positive"}, [1, 1, 0, 0]),
         ({"ties": "vertex"}, [1, 0, 1, 0]),
-        ({"voters": "weighted"}, [1.5, 0, 0.5, 0]),
+        ({"voters": "weighted"}, [0.75, 0.75, 0.5, 0]),
     ],
 )
 def test_rows_that_tie_all_vote(reading, votes):
@@ -47,6 +47,9 @@ def test_an_empty_code_takes_the_knn_vote():
     shares = model.predict_proba(X[200:])
     np.testing.assert_array_equal(shares, KNN(7).fit(X[:200], y[:200]).predict_proba(X[200:]))
     np.testing.assert_allclose(shares.sum(axis=1), 1)
+    np.testing.assert_array_equal(
+        model.set_params(voters="weighted").predict_proba(X[200:]), shares
+    )
     assert set(model.set_params(empty="majority").predict(X[200:])) == {"survived"}
 
 

@@ -199,12 +199,19 @@ class AAKNNClassifier(VotingClassifier):
         return solve(self._X, Q, balls, self.lambda1_, self.lambda2, sigma)
 
     def _ballots(self, codes: Codes) -> sparse.csr_array:
-        votes = np.abs(codes.weights) if self.voters == "weighted" else np.ones(len(codes.rows))
+        votes = self._shared_sizes(codes) if self.voters == "weighted" else np.ones(len(codes.rows))
         if self.voters == "positive":
             votes *= codes.signs > 0
         if self.ties == "vertex":
             votes *= codes.weights != 0
         return self._matrix(votes, codes.rows, codes.indptr)
+
+    def _shared_sizes(self, codes: Codes) -> np.ndarray:
+        """|w|, spread over each row's duplicates, whose classes may differ."""
+        query = np.repeat(np.arange(len(codes.indptr) - 1), np.diff(codes.indptr))
+        keys = np.column_stack([query, self._X[codes.rows]])
+        _, group, size = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
+        return (np.bincount(group, np.abs(codes.weights)) / size)[group]
 
     def _matrix(self, values: np.ndarray, rows: np.ndarray, indptr: np.ndarray) -> sparse.csr_array:
         return sparse.csr_array((values, rows, indptr), shape=(len(indptr) - 1, len(self._X)))

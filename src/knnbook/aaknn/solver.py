@@ -240,9 +240,9 @@ def _rotate(u: np.ndarray, v: np.ndarray, c: float, s: float) -> None:
         u[i], v[i] = c * u[i] + s * v[i], c * v[i] - s * u[i]
 
 
-@kernel
+@njit(cache=True, nogil=True, fastmath={"contract"})
 def _score(columns: np.ndarray, theta: np.ndarray, scores: np.ndarray) -> None:
-    """Xθ, four features to a pass."""
+    """Xθ, four features to a pass. Sums keep their order, so that equal rows score equally."""
     d = len(theta)
     scores[:] = 0
     for f in range(0, d - 3, 4):
