@@ -12,7 +12,7 @@ from knnbook.aaknn.classifier import COUNT, NOT_NEGATIVE, POSITIVE, row_count
 from knnbook.aaknn.filter import WIDTH, Balls, seed_centres
 from knnbook.aaknn.solver import solve
 from knnbook.core.neighbors import NeighborIndex
-from knnbook.core.vote import VotingClassifier, vote, vote_neighbours
+from knnbook.core.vote import Tally, VotingClassifier, vote, vote_neighbours
 
 
 class KNN(VotingClassifier):
@@ -27,7 +27,7 @@ class KNN(VotingClassifier):
         self._k = row_count("n_neighbors", self.n_neighbors, 7, len(self._X))
         self._index = NeighborIndex(self._X)
 
-    def _shares(self, Q: np.ndarray) -> np.ndarray:
+    def _tally(self, Q: np.ndarray) -> Tally:
         return vote_neighbours(*self._index.query(Q, self._k), self._y, len(self.classes_))
 
 
@@ -39,7 +39,7 @@ class _RestrictedKNN(KNN):
     def _allowed(self, y: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def _shares(self, Q: np.ndarray) -> np.ndarray:
+    def _tally(self, Q: np.ndarray) -> Tally:
         voters, distances = [], []
         for y in Q:
             rows = self._allowed(y)
@@ -159,7 +159,7 @@ class KTree(VotingClassifier):
         self.tree_ = DecisionTreeClassifier(random_state=0).fit(self._X, ks)
         self._index = NeighborIndex(self._X)
 
-    def _shares(self, Q: np.ndarray) -> np.ndarray:
+    def _tally(self, Q: np.ndarray) -> Tally:
         ks = self.tree_.predict(Q)
         distances, indices = self._index.query(Q, ks.max())
         within = (np.arange(ks.max()) < ks[:, None]).astype(float)

@@ -15,7 +15,7 @@ from knnbook.aaknn.filter import AnnularFilter, Balls, seed_centres
 from knnbook.aaknn.solver import Codes, solve
 from knnbook.core.neighbors import NeighborIndex
 from knnbook.core.threads import map_blocks
-from knnbook.core.vote import VotingClassifier, vote, vote_neighbours
+from knnbook.core.vote import Tally, VotingClassifier, vote, vote_neighbours
 
 COUNT = Interval(Integral, 1, None, closed="left")
 POSITIVE = Interval(Real, 0, None, closed="neither")
@@ -150,23 +150,22 @@ class AAKNNClassifier(VotingClassifier):
             self.centers_ = seed_centres(self._X, m, check_random_state(self.random_state))
             self._filter = AnnularFilter(self._index, self.centers_, least)
 
-    def _shares(self, Q: np.ndarray) -> np.ndarray:
+    def _tally(self, Q: np.ndarray) -> Tally:
         n_classes = len(self.classes_)
 
-        def count(block: np.ndarray, balls: Balls) -> np.ndarray:
+        def count(block: np.ndarray, balls: Balls) -> Tally:
             codes = self._solve(block, balls)
             return vote(self._ballots(codes), codes.distances, self._y, n_classes)
 
         blocks, places = self._by_blocks(Q, count)
-        shares = np.concatenate(blocks)[places]
-        empty = ~shares.any(axis=1)
+        tally = Tally(*(np.concatenate(parts)[places] for parts in zip(*blocks, strict=True)))
         if self.empty == "majority":
-            shares[empty] = np.bincount(self._y) / len(self._y)
-        elif empty.any():
-            shares[empty] = vote_neighbours(
-                *self._index.query(Q[empty], self._k), self._y, n_classes
-            )
-        return shares
+            sizes = np.bincount(self._y)
+            tally.fill_empty(Tally(sizes / sizes.sum(), np.array(sizes.argmax())))
+        elif tally.empty().any():
+            nearest = self._index.query(Q[tally.empty()], self._k)
+            tally.fill_empty(vote_neighbours(*nearest, self._y, n_classes))
+        return tally
 
     def _by_blocks(
         self, Q: np.ndarray, work: Callable[[np.ndarray, Balls], Any]

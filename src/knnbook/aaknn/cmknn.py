@@ -1,13 +1,13 @@
 """CM-KNN (Zhang et al., ACM TIST, 2017), reconstructed from its abstract and two ports."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import KNN
 from knnbook.aaknn.classifier import NOT_NEGATIVE, POSITIVE
-from knnbook.core.vote import vote
+from knnbook.core.kernels import kernel
+from knnbook.core.vote import Tally, vote
 
 
 class CMKNN(KNN):
@@ -41,15 +41,16 @@ class CMKNN(KNN):
         targets = np.linalg.solve(C, Q.T).T.copy()
         return _reweight(self._X @ C, targets, float(self.rho1), float(self.rho2))
 
-    def _shares(self, Q: np.ndarray) -> np.ndarray:
+    def _tally(self, Q: np.ndarray) -> Tally:
         ballots = sparse.csr_array(reference.support(self._codes(Q)).astype(float))
         query, row = ballots.nonzero()
         distances = ((Q[query] - self._X[row]) ** 2).sum(axis=1)
-        shares = vote(ballots, distances, self._y, len(self.classes_))
-        return np.where(shares.any(axis=1, keepdims=True), shares, super()._shares(Q))
+        tally = vote(ballots, distances, self._y, len(self.classes_))
+        tally.fill_empty(super()._tally(Q[tally.empty()]))
+        return tally
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _reweight(A: np.ndarray, targets: np.ndarray, rho1: float, rho2: float) -> np.ndarray:
     """Reweighted least squares, to a relative change of 1e-5. Weights that die are dropped.
 
@@ -96,7 +97,7 @@ def _reweight(A: np.ndarray, targets: np.ndarray, rho1: float, rho2: float) -> n
     return W
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _solve_symmetric(G: np.ndarray, r: np.ndarray) -> None:
     """Overwrite ``r`` with G⁻¹r by Cholesky's method; a call to LAPACK costs more than this."""
     for a in range(len(r)):

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from knnbook.core.kernels import kernel
 from knnbook.core.neighbors import NeighborIndex
 
 # Squared radius over squared distance to the centre. The excess keeps a row that lies on the
@@ -78,7 +78,7 @@ def seed_centres(X: np.ndarray, m: int, rng: np.random.RandomState) -> np.ndarra
     return X[_seed(X.T.copy(), rng.random_sample(m))]
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def squared_distances(columns: np.ndarray, point: np.ndarray) -> np.ndarray:
     """From ``point`` to each point of ``columns`` (features × points)."""
     total = np.zeros(columns.shape[1])
@@ -89,7 +89,7 @@ def squared_distances(columns: np.ndarray, point: np.ndarray) -> np.ndarray:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _seed(columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
     chosen = np.empty(len(draws), np.intp)
     gaps = np.ones(columns.shape[1])
@@ -110,7 +110,7 @@ def _seed(columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
     return chosen
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def choose_centres(
     centres: np.ndarray, reach: np.ndarray, Q: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -124,7 +124,7 @@ def choose_centres(
     return centre, radius
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def fill_balls(
     columns: np.ndarray, centres: np.ndarray, centre: np.ndarray, radius: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -154,7 +154,7 @@ def fill_balls(
     return rows[:used], starts, sizes
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sort(rows: np.ndarray, distances: np.ndarray) -> None:
     """A stable radix sort: the bits of a float that is not negative sort as its value does."""
     keys, source, target = distances.view(np.int64), rows, np.empty_like(rows)

@@ -9,15 +9,15 @@ this at a time, by the dual active-set method of Goldfarb and Idnani (Mathematic
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from knnbook.aaknn.filter import Balls
+from knnbook.core.kernels import kernel
 
 POOL = 48  # rows taken from one pass over the ball, and worked on before the next
 CHUNK = 64  # feature distances are summed this many rows at a time, and kept for the next query
 NEGLIGIBLE = 1e-17  # an entry of λ₂L below this is lost in rounding beside I
 
-kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+solver_kernel = kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 class Codes(NamedTuple):
@@ -45,7 +45,7 @@ def solve(
     return Codes(indptr, rows.astype(np.intp), *values)
 
 
-@kernel
+@solver_kernel
 def _solve_all(
     X: np.ndarray, Q: np.ndarray, rows: np.ndarray, starts: np.ndarray, sizes: np.ndarray,
     bound: float, lambda2: float, sigmas: np.ndarray,
@@ -81,7 +81,7 @@ def _solve_all(
     return indptr, found[:n]
 
 
-@kernel
+@solver_kernel
 def laplacian(
     columns: np.ndarray, known: int, n: int, lambda2: float, sigma: float, sums: np.ndarray,
     graph: np.ndarray,
@@ -107,7 +107,7 @@ def laplacian(
             graph[b, b] += weight
 
 
-@kernel
+@solver_kernel
 def _gap(columns: np.ndarray, a: int, b: int, start: int, count: int) -> float:
     total = 0.0
     for i in range(np.uintp(start), np.uintp(start + count)):
@@ -115,7 +115,7 @@ def _gap(columns: np.ndarray, a: int, b: int, start: int, count: int) -> float:
     return total
 
 
-@kernel
+@solver_kernel
 def lasso(
     X: np.ndarray, ball: np.ndarray, columns: np.ndarray, y: np.ndarray, graph: np.ndarray,
     bound: float, scores: np.ndarray, w: np.ndarray,
@@ -149,7 +149,7 @@ def lasso(
     raise ArithmeticError("The Lasso did not converge: scale the features, or raise lambda1.")
 
 
-@kernel
+@solver_kernel
 def _admit(
     x: np.ndarray, choice: int, excess: float, graph: np.ndarray, theta: np.ndarray,
     basis: np.ndarray, R: np.ndarray, active: np.ndarray, sizes: np.ndarray, k: int,
@@ -193,7 +193,7 @@ def _admit(
     return k + 1
 
 
-@kernel
+@solver_kernel
 def _orthogonalise(
     row: np.ndarray, u: np.ndarray, h: np.ndarray, part: np.ndarray, basis: np.ndarray, k: int
 ) -> float:
@@ -217,7 +217,7 @@ def _orthogonalise(
     return rest if rest > 1e-26 * whole else 0.0
 
 
-@kernel
+@solver_kernel
 def _drop(
     leaving: int, basis: np.ndarray, R: np.ndarray, active: np.ndarray, sizes: np.ndarray, k: int
 ) -> int:
@@ -234,13 +234,13 @@ def _drop(
     return k - 1
 
 
-@kernel
+@solver_kernel
 def _rotate(u: np.ndarray, v: np.ndarray, c: float, s: float) -> None:
     for i in range(len(u)):
         u[i], v[i] = c * u[i] + s * v[i], c * v[i] - s * u[i]
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _score(columns: np.ndarray, theta: np.ndarray, scores: np.ndarray) -> None:
     """Xθ, four features to a pass. Sums keep their order, so that equal rows score equally."""
     d = len(theta)
@@ -256,7 +256,7 @@ def _score(columns: np.ndarray, theta: np.ndarray, scores: np.ndarray) -> None:
             scores[i] += ta * a[i]
 
 
-@kernel
+@solver_kernel
 def _worst_rows(scores: np.ndarray, limit: float, pool: np.ndarray) -> int:
     """From each of ``POOL`` stretches of the ball, the row furthest beyond ``limit``, if any."""
     count, width = 0, len(scores) // POOL + 1
@@ -271,7 +271,7 @@ def _worst_rows(scores: np.ndarray, limit: float, pool: np.ndarray) -> int:
     return count
 
 
-@kernel
+@solver_kernel
 def _largest(values: np.ndarray) -> float:
     """max |value|, found on the bits, because integer maxima vectorise and float ones do not."""
     bits, top = values.view(np.int64), np.int64(0)
@@ -280,7 +280,7 @@ def _largest(values: np.ndarray) -> float:
     return _as_float(top)
 
 
-@kernel
+@solver_kernel
 def _dot(A: np.ndarray, row: int, v: np.ndarray) -> float:
     total = 0.0
     for f in range(len(v)):
@@ -288,6 +288,6 @@ def _dot(A: np.ndarray, row: int, v: np.ndarray) -> float:
     return total
 
 
-@kernel
+@solver_kernel
 def _as_float(bits: np.int64) -> float:
     return np.int64(bits).view(np.float64)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knnbook.beyond.leave_one_out import SelfTuningClassifier
-from knnbook.core.vote import vote_neighbours
+from knnbook.core.vote import Tally, vote_neighbours
 
 KS = (1, 3, 5, 7, 9, 11, 15, 21, 31, 45, 65)
 
@@ -28,16 +28,16 @@ class TunedKNN(SelfTuningClassifier):
 
         def accuracy(choice: tuple[int, str]) -> float:
             k, weights = choice
-            shares = self._vote(distances[:, :k], indices[:, :k], weights)
-            return round(worth[shares.argmax(axis=1) == self._y[rows]].sum(), 6)
+            winners = self._vote(distances[:, :k], indices[:, :k], weights).winners
+            return round(worth[winners == self._y[rows]].sum(), 6)
 
         choices = [(k, weights) for k in ks for weights in ("distance", "uniform")]
         self.n_neighbors_, self.weights_ = max(choices, key=accuracy)
 
-    def _shares(self, Q: np.ndarray) -> np.ndarray:
+    def _tally(self, Q: np.ndarray) -> Tally:
         return self._vote(*self._index.query(Q, self.n_neighbors_), self.weights_)
 
-    def _vote(self, squared: np.ndarray, indices: np.ndarray, weights: str) -> np.ndarray:
+    def _vote(self, squared: np.ndarray, indices: np.ndarray, weights: str) -> Tally:
         votes = self.class_weight_[self._y[indices]]
         if weights == "distance":
             # Relative to the nearest row, so rows that coincide with the query take the whole vote.

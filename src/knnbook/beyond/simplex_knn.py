@@ -12,7 +12,7 @@ from sklearn.utils._param_validation import Interval
 from knnbook.beyond.codes import Setting, local_codes
 from knnbook.beyond.leave_one_out import SelfTuningClassifier
 from knnbook.core.threads import map_blocks
-from knnbook.core.vote import vote_neighbours
+from knnbook.core.vote import Tally, vote_neighbours
 
 NEIGHBORS = 40
 SETTINGS = (
@@ -122,7 +122,7 @@ class SimplexKNNClassifier(SelfTuningClassifier):
         codes, truth = self._codes(self._X[rows], indices, settings), self._y[rows]
         neutral = np.zeros(len(self.classes_))
         # Squaring the shares brings the score closer to a count of errors.
-        sharpened = (self._vote(code, distances, indices) ** 2 for code in codes)
+        sharpened = (self._vote(code, distances, indices).shares ** 2 for code in codes)
         losses = np.array([_loss(neutral, votes, truth, worth)[0] for votes in sharpened])
         shares = np.exp((losses.min() - losses) / TEMPERATURE)
         best = np.argsort(losses.round(6), kind="stable")[:BLEND]
@@ -130,11 +130,11 @@ class SimplexKNNClassifier(SelfTuningClassifier):
         shares = shares[best] / shares[best].sum()
         self.settings_ = {settings[i]: float(s) for i, s in zip(best, shares, strict=True)}
         if self.adjust_votes:
-            votes = self._vote(np.tensordot(shares, codes[best], 1), distances, indices)
+            votes = self._vote(np.tensordot(shares, codes[best], 1), distances, indices).shares
             found = optimize.minimize(_loss, neutral, (votes, truth, worth), "L-BFGS-B", jac=True)
             self.vote_weight_ = self.class_weight_ * np.exp(found.x)
 
-    def _shares(self, Q: np.ndarray) -> np.ndarray:
+    def _tally(self, Q: np.ndarray) -> Tally:
         return self._vote(*self._blend(Q))
 
     def _blend(self, Q: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -152,7 +152,7 @@ class SimplexKNNClassifier(SelfTuningClassifier):
         map_blocks(work, len(Q), min(BLOCK // (k * (k + Q.shape[1])) + 1, 512))
         return codes
 
-    def _vote(self, codes: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    def _vote(self, codes: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> Tally:
         votes = codes * self.vote_weight_[self._y[indices]]
         return vote_neighbours(distances, indices, self._y, len(self.classes_), votes)
 

@@ -9,10 +9,10 @@ from contextlib import nullcontext
 from threading import Lock
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import ArrayLike
 
+from knnbook.core.kernels import kernel
 from knnbook.core.threads import map_blocks
 
 TREE_DIMENSIONS = 7
@@ -69,7 +69,7 @@ def _blank(n: int, k: int, most: int) -> Neighbors:
     return np.full((n, k), np.inf), np.full((n, k), -1, dtype=np.intp)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _offer(distances: np.ndarray, indices: np.ndarray, i: int, distance: float, row: int) -> None:
     """Insert ``row`` in the sorted list of query ``i``, if it belongs there."""
     last = place = distances.shape[1] - 1
@@ -107,7 +107,7 @@ class _Tree:
         map_blocks(lambda b: _descend(*tree, Q[b], slots[b], own, *found), len(Q), 1024)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _grow(points: np.ndarray, rows: np.ndarray, boxes: np.ndarray, spans: np.ndarray) -> None:
     """Halve each node across its widest side, reordering ``points`` and ``rows``."""
     spans[1, 1] = len(points)
@@ -130,7 +130,7 @@ def _grow(points: np.ndarray, rows: np.ndarray, boxes: np.ndarray, spans: np.nda
             spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _select(points: np.ndarray, rows: np.ndarray, f: int, low: int, high: int, rank: int) -> None:
     """Hoare's selection on (coordinate ``f``, row), so that duplicates split by row."""
     while low < high:
@@ -153,7 +153,7 @@ def _select(points: np.ndarray, rows: np.ndarray, f: int, low: int, high: int, r
             high = j
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _descend(
     points: np.ndarray,
     rows: np.ndarray,
@@ -288,7 +288,7 @@ def _within_reach(X: np.ndarray, cells: list[np.ndarray], radii: np.ndarray) -> 
     return np.triu((reach >= room.T) | (room <= reach.T), 1)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"})
 def _lift(
     X: np.ndarray, rows: np.ndarray, centre: np.ndarray, scale: float, right: bool, out: np.ndarray
 ) -> None:
@@ -304,7 +304,7 @@ def _lift(
         out[i, d + 1 - right] = 1
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"})
 def _sift(
     bounds: np.ndarray,
     unit: float,

@@ -1,8 +1,8 @@
 """A point as a convex combination of its neighbours, solved exactly by an active set."""
 
 import numpy as np
-from numba import njit
 
+from knnbook.core.kernels import kernel
 from knnbook.core.threads import map_blocks
 
 TOLERANCE = 1e-12
@@ -40,7 +40,7 @@ def simplex_codes(
     return weights
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _code(
     Q: np.ndarray,
     X: np.ndarray,
@@ -77,7 +77,7 @@ def _code(
         _minimise(H, c, weights[q], L, p, support)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _minimise(
     H: np.ndarray, c: np.ndarray, a: np.ndarray, L: np.ndarray, p: np.ndarray, support: np.ndarray
 ) -> None:
@@ -115,7 +115,7 @@ def _minimise(
                 support[i] = support[i + 1]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _steepest(
     H: np.ndarray, c: np.ndarray, a: np.ndarray, support: np.ndarray, size: int
 ) -> tuple[int, float]:
@@ -139,7 +139,7 @@ def _steepest(
     return best, steepest
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _direction(
     H: np.ndarray,
     shift: float,

@@ -1,6 +1,6 @@
 """Voting, with ties that depend neither on the names of classes nor on the order of rows."""
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,31 +9,51 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-TIE_MARGIN = 1e-9
+TIED = 2.5e-10  # shares this close differ only by the rounding of their weights
 
 
-def vote(
-    ballots: sparse.csr_array, distances: np.ndarray, y: np.ndarray, n_classes: int
-) -> np.ndarray:
-    """Each class's share of the weights in each row of ``ballots`` (queries × training rows).
+class Tally(NamedTuple):
+    """The result of a vote for each query. With no voters, every share is 0."""
+
+    shares: np.ndarray  # queries × classes
+    winners: np.ndarray  # class numbers
+
+    def fill_empty(self, other: "Tally") -> None:
+        """Take the rows of ``other``, in order, for the queries that had no voters."""
+        empty = self.empty()
+        self.shares[empty], self.winners[empty] = other
+
+    def empty(self) -> np.ndarray:
+        return self.shares.sum(axis=1) == 0
+
+    def probabilities(self) -> np.ndarray:
+        """The shares, but that a winner which ``argmax`` would miss is raised by the last bit."""
+        shares = self.shares.copy()
+        missed = np.flatnonzero(shares.argmax(axis=1) != self.winners)
+        shares[missed, self.winners[missed]] = np.nextafter(shares[missed].max(axis=1), 1)
+        return shares
+
+
+def vote(ballots: sparse.csr_array, distances: np.ndarray, y: np.ndarray, n_classes: int) -> Tally:
+    """Count the weights in each row of ``ballots`` (queries × training rows) by class.
 
     ``distances`` runs beside ``ballots.data``. Of classes that tie, the one with the nearest voter
-    gains ``TIE_MARGIN``, so that the largest share is always the prediction. A row with no voters
-    is all zero.
+    wins.
     """
     n_queries = ballots.shape[0]
     query = np.repeat(np.arange(n_queries), np.diff(ballots.indptr))
     label = y[ballots.indices]
     totals = np.bincount(query * n_classes + label, ballots.data, n_queries * n_classes)
-    shares = _normalise(totals.reshape(n_queries, n_classes))
-    leading = shares >= shares.max(axis=1, keepdims=True) - TIE_MARGIN / 4
+    totals = totals.reshape(n_queries, n_classes)
+    sums = totals.sum(axis=1, keepdims=True)
+    shares = totals / np.where(sums > 0, sums, 1)
+    winners = shares.argmax(axis=1)
+    leading = (shares > 0) & (shares >= shares.max(axis=1, keepdims=True) - TIED)
     tied = np.flatnonzero((leading.sum(axis=1) > 1)[query] & leading[query, label])
-    if not len(tied):
-        return shares
     tied = tied[np.lexsort((ballots.indices[tied], distances[tied], query[tied]))]
     nearest = tied[np.unique(query[tied], return_index=True)[1]]
-    shares[query[nearest], label[nearest]] += TIE_MARGIN
-    return _normalise(shares)
+    winners[query[nearest]] = label[nearest]
+    return Tally(shares, winners)
 
 
 def vote_neighbours(
@@ -42,18 +62,13 @@ def vote_neighbours(
     y: np.ndarray,
     n_classes: int,
     weights: np.ndarray | None = None,
-) -> np.ndarray:
+) -> Tally:
     """``vote`` for the same number of neighbours in each row; one vote each by default."""
     n_queries, k = indices.shape
     data = np.ones(indices.size) if weights is None else weights.ravel()
     starts = np.arange(n_queries + 1) * k
     ballots = sparse.csr_array((data, indices.ravel(), starts), shape=(n_queries, len(y)))
     return vote(ballots, distances.ravel(), y, n_classes)
-
-
-def _normalise(totals: np.ndarray) -> np.ndarray:
-    sums = totals.sum(axis=1, keepdims=True)
-    return totals / np.where(sums > 0, sums, 1)
 
 
 def _interleave(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -66,7 +81,7 @@ def _interleave(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 class VotingClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier in which training rows vote. Subclasses give ``_fit`` and ``_shares``.
+    """A classifier in which training rows vote. Subclasses give ``_fit`` and ``_tally``.
 
     The rows are kept sorted by their features, first column first. Of rows at the same distance
     the earlier counts as nearer, so their given order never matters.
@@ -87,11 +102,11 @@ class VotingClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Each class's share of the vote."""
-        return self._shares(self._queries(X))
+        return self._tally(self._queries(X)).probabilities()
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The class with the largest share; in a tie, the one with the nearest voter."""
-        winners = self.predict_proba(X).argmax(axis=1)
+        winners = self._tally(self._queries(X)).winners
         return self.classes_[winners]
 
     def _queries(self, X: ArrayLike) -> np.ndarray:
@@ -101,5 +116,5 @@ class VotingClassifier(ClassifierMixin, BaseEstimator):
     def _fit(self) -> None:
         raise NotImplementedError
 
-    def _shares(self, Q: np.ndarray) -> np.ndarray:
+    def _tally(self, Q: np.ndarray) -> Tally:
         raise NotImplementedError

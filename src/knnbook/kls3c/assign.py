@@ -1,10 +1,10 @@
 """From an embedding to labels: k-means as in the paper, or a repeatable search for a low cut."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.linalg import polar
 
+from knnbook.core.kernels import kernel
 from knnbook.core.threads import map_blocks
 
 MAX_STEPS = 100
@@ -93,7 +93,7 @@ def _merge(flows: np.ndarray, n_clusters: int) -> tuple[np.ndarray, float]:
         members = np.delete(members, j, axis=0)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _flows(
     starts: np.ndarray, columns: np.ndarray, weights: np.ndarray, labels: np.ndarray, parts: int
 ) -> np.ndarray:
@@ -122,14 +122,14 @@ def _lloyd(points: np.ndarray, labels: np.ndarray, settled: int) -> tuple[np.nda
     return centres, offsets
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_rows(points: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
     for i in range(len(points)):
         for f in range(points.shape[1]):
             sums[labels[i], f] += points[i, f]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _move(
     points: np.ndarray,
     products: np.ndarray,

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
+
+from knnbook.core.kernels import kernel
 
 # The row pointers, columns (both uint32) and weights (float32) of a symmetric sparse matrix.
 Edges = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -64,7 +65,7 @@ def cycle(
     return X
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _aggregate(starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Group each free node with its strong free neighbours, or else with its strongest one."""
     group = np.full(len(starts) - 1, -1)
@@ -94,7 +95,7 @@ def _aggregate(starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> 
     return group
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _contract(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -120,7 +121,7 @@ def _contract(
     return new_starts, new_columns[:count], new_weights[:count]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _differences(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -142,7 +143,7 @@ def _differences(
                 out[row, v] += w * (X[i, v] - X[j, v])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _relax_down(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -172,7 +173,7 @@ def _relax_down(
                     rest[g, v] += w * x[v]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _relax_up(
     starts: np.ndarray, columns: np.ndarray, weights: np.ndarray, R: np.ndarray, X: np.ndarray
 ) -> None:

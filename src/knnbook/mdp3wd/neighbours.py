@@ -3,9 +3,9 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from knnbook.core.kernels import kernel
 from knnbook.core.threads import map_blocks
 from knnbook.core.vote import vote_neighbours
 
@@ -18,7 +18,7 @@ class Judgement(NamedTuple):
     similarities: int = 0  # how many were computed
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _keep_best(totals: np.ndarray, rows: np.ndarray, cosines: np.ndarray) -> None:
     """Insert the largest totals into the sorted ``cosines``, and their places into ``rows``."""
     for run in range(len(totals)):
@@ -34,7 +34,7 @@ def _keep_best(totals: np.ndarray, rows: np.ndarray, cosines: np.ndarray) -> Non
                 cosines[place], rows[place] = total, run * RUN + i
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _search(
     queries: tuple, postings: tuple, n_documents: int, rows: np.ndarray, cosines: np.ndarray
 ) -> int:
@@ -91,8 +91,8 @@ class NeighbourVote:
     def vote(self, rows: np.ndarray, cosines: np.ndarray, computed: int = 0) -> Judgement:
         """The class with the largest share of these neighbours' similarity, or of their votes."""
         weights = cosines > 0 if self.by_count else cosines
-        shares = vote_neighbours(-cosines, rows, self.labels, self.labels[-1] + 1, weights)
-        return Judgement(shares.argmax(axis=1), shares.max(axis=1) * (cosines[:, 0] > 0), computed)
+        shares, winners = vote_neighbours(-cosines, rows, self.labels, self.labels[-1] + 1, weights)
+        return Judgement(winners, shares.max(axis=1), computed)
 
     def judge(self, vectors: csr_array) -> Judgement:
         return self.vote(*self.index.search(vectors, self.n_neighbors))

@@ -15,9 +15,9 @@ from pathlib import Path
 
 import numpy as np
 import opencc
-from numba import njit
 from scipy.sparse import csr_array
 
+from knnbook.core.kernels import kernel
 from knnbook.core.threads import map_blocks
 
 SEGMENTERS = ("compiled", "rjieba", "jieba")
@@ -49,13 +49,13 @@ def _folding() -> np.ndarray:
     return table
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _extend(key: np.uint64, code: np.uint16) -> np.uint64:
     """The hash of a word that is one character longer."""
     return (key ^ (key >> np.uint64(29)) ^ np.uint64(code)) * MIX
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _slot(keys: np.ndarray, key: np.uint64) -> int:
     """Where the key is in an open-addressed table, or the free slot where it belongs."""
     slot = np.int64(key >> np.uint64(64 - SLOT_BITS))
@@ -64,7 +64,7 @@ def _slot(keys: np.ndarray, key: np.uint64) -> int:
     return slot  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _enter(codes: np.ndarray, log_p: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
     """Enter words that each end in a space, and their prefixes."""
     key, slot, word = np.uint64(0), 0, 0
@@ -90,7 +90,7 @@ def _dictionary() -> tuple[np.ndarray, np.ndarray, float]:
     return keys, values, unknown
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _likeliest_path(
     codes: np.ndarray, keys: np.ndarray, values: np.ndarray, unknown: float, stops: np.ndarray
 ) -> None:
@@ -112,7 +112,7 @@ def _likeliest_path(
         stops[i] = stop
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _hash_words(codes: np.ndarray, stops: np.ndarray, ends: np.ndarray, out: np.ndarray) -> int:
     """Write each word's hash below its text's number, and return how many there are."""
     i = n = row = 0
