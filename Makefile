@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 
 .PHONY: book test lint check-site benchmark lock install
 
@@ -18,7 +19,9 @@ lint: install
 check-site: install
 	$(BIN)/python -m pytest -m site tests/site
 
+# The peers that it times may need a C++ compiler, so only this target installs them.
 benchmark: install
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable ".[benchmark]"
 	$(BIN)/python -m benchmarks
 
 lock: install
@@ -28,7 +31,13 @@ lock: install
 
 # The copy of the lock is made last, so an interrupted install is taken up again.
 install:
+	@$(BIN)/python -c "$(NEW_ENOUGH)" 2>/dev/null || { \
+		$(PYTHON) -c "$(NEW_ENOUGH)" || { \
+			echo "knnbook needs Python 3.11 or later, and $(PYTHON) is not that." >&2; \
+			echo "Name another, as in: make $(or $(MAKECMDGOALS),book) PYTHON=python3.12" >&2; \
+			exit 1; }; \
+		$(PYTHON) -m venv --clear .venv; }
 	@cmp -s requirements.lock .venv/requirements.lock || { \
-		$(PYTHON) -m venv .venv && \
+		{ test -x $(BIN)/pip || $(BIN)/python -m ensurepip; } && \
 		$(BIN)/python -m pip install --requirement requirements.lock --editable . && \
 		cp requirements.lock .venv/; }

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Row, clock, typical
-from knnbook.build.notebooks import select
+from knnbook.build.contents import select
 from knnbook.paths import root
 
 BIN = Path(sys.executable).parent

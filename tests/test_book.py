@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from knnbook import fingerprint
-from knnbook.build.notebooks import defaults, read, select
+from knnbook.build.contents import select
+from knnbook.build.notebooks import defaults, read
 from knnbook.report.claims import load_claims
 
 ROOT = Path(__file__).parents[1]

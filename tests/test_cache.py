@@ -1,15 +1,22 @@
+import errno
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from knnbook.cache import cached
+import pytest
+
+from knnbook.cache import cached, write_whole
+
+MODULE = "knnbook.paths"
 
 
 def test_a_truncated_entry_is_computed_again(tmp_path):
-    assert cached("t", [1], lambda: "first" * 99) == cached("t", [1], lambda: "second")
-    (path,) = tmp_path.glob("cache/t/*.pickle")
+    assert cached(MODULE, [1], lambda: "first" * 99) == cached(MODULE, [1], lambda: "second")
+    (path,) = tmp_path.glob("cache/*/*.pickle")
     for size in (0, 1, 50):
         path.write_bytes(path.read_bytes()[:size])
-        assert cached("t", [1], lambda size=size: str(size) * 99) == str(size) * 99
+        assert cached(MODULE, [1], lambda size=size: str(size) * 99) == str(size) * 99
 
 
 def test_one_caller_computes_while_the_others_wait():
@@ -20,4 +27,36 @@ def test_one_caller_computes_while_the_others_wait():
         return len(calls)
 
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(lambda _: cached("t", "key", compute), range(4))) == [1] * 4
+        assert list(pool.map(lambda _: cached(MODULE, "key", compute), range(4))) == [1] * 4
+
+
+def test_an_entry_from_before_a_given_time_is_computed_again():
+    cached(MODULE, "key", lambda: 1)
+    assert cached(MODULE, "key", lambda: 2, time.time() - 60) == 1
+    assert cached(MODULE, "key", lambda: 3, time.time() + 60) == 3
+
+
+def test_writing_keeps_the_mode_and_the_link(tmp_path):
+    file, link = tmp_path / "private.csv", tmp_path / "link.csv"
+    file.touch(0o600)
+    link.symlink_to(file)
+    write_whole(link, b"new")
+    assert link.is_symlink() and file.read_bytes() == b"new"
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_what_is_not_a_plain_file_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe.csv")
+    with pytest.raises(PermissionError, match="pipe.csv"):
+        write_whole(tmp_path / "pipe.csv", b"new")
+
+
+def test_a_full_disk_names_the_file_and_leaves_the_old_one(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "old.csv").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(OSError, match="No space left.*old.csv"):
+        write_whole(tmp_path / "old.csv", b"new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

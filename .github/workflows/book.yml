@@ -11,23 +11,22 @@ permissions:
 jobs:
   build:
     runs-on: ubuntu-latest
-    env:
-      KNNBOOK_PUBLISH: "1" # no faces or corpus excerpts on a public site
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements.lock
       - run: make lint test
       - run: make book check-site
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
   publish:
-    if: github.event_name == 'push'
+    # Skipped until Settings > Pages > Source is set to "GitHub Actions".
+    if: github.event_name == 'push' && github.event.repository.has_pages
     needs: build
     runs-on: ubuntu-latest
     concurrency: pages
@@ -39,4 +38,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from knnbook import paths  # noqa: F401  (first, to note the state of the code before any is loaded)
+
 if TYPE_CHECKING:
     from knnbook.aaknn.classifier import AAKNNClassifier
     from knnbook.beyond.simplex_knn import SimplexKNNClassifier

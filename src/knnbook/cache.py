@@ -1,6 +1,10 @@
 """A disposable cache that several processes can share, and writes that are all or nothing."""
 
+import contextlib
+import errno
+import os
 import pickle
+import shutil
 import uuid
 from collections.abc import Callable
 from pathlib import Path
@@ -8,31 +12,55 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from knnbook.fingerprint import digest
+from knnbook import fingerprint
 from knnbook.paths import cache_folder
 
 T = TypeVar("T")
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Write under a temporary name and rename, so that no reader sees half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    """Write under a temporary name and rename, so that no reader sees half a file.
+
+    A file that is there already keeps its permissions, and a link to it stays a link.
+    """
+    target = path.resolve()
+    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+        raise PermissionError(errno.EACCES, "Not a file that may be written", str(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        partial.touch()
+        if target.exists():
+            with contextlib.suppress(PermissionError, AttributeError):  # Windows has no groups
+                os.chown(partial, -1, target.stat().st_gid)
+            shutil.copymode(target, partial)
         partial.write_bytes(content)
-        partial.replace(path)
+        partial.replace(target)
+    except OSError as error:  # such as a full disk, which would not name the file
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
 
 
-def cached(name: str, key: object, compute: Callable[[], T]) -> T:
-    """The value stored under ``key``. One process computes it while the others wait."""
-    path = cache_folder(name) / f"{digest(key)}.pickle"
-    with FileLock(path.with_suffix(".lock")):
-        try:
-            return pickle.loads(path.read_bytes())
-        except (FileNotFoundError, EOFError, pickle.UnpicklingError):
-            pass  # absent or truncated
+def cached(module: str, key: object, compute: Callable[[], T], not_before: float = 0) -> T:
+    """The value that the code of ``module`` gives for ``key``, computed by one process for all.
+
+    Storing a value removes those of the module's earlier code. One stored before the time
+    ``not_before`` is computed again.
+    """
+    code = fingerprint.of_module(module)
+    if fingerprint.edited(module):  # this process may be running other code than the files hold
+        return compute()
+    folder, name = cache_folder(module), fingerprint.digest(key)
+    path = folder / f"{code}-{name}.pickle"
+    with FileLock(folder / f"{name}.lock"):
+        with contextlib.suppress(FileNotFoundError, EOFError, pickle.UnpicklingError):
+            if path.stat().st_mtime >= not_before:
+                return pickle.loads(path.read_bytes())
         value = compute()
-        write_whole(path, pickle.dumps(value))
+        if not fingerprint.edited(module):
+            for entry in folder.glob("*.pickle"):
+                if not entry.name.startswith(code):
+                    entry.unlink(missing_ok=True)
+            write_whole(path, pickle.dumps(value))
         return value

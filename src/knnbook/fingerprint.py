@@ -5,11 +5,20 @@ import hashlib
 import json
 import platform
 import re
+from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
+from importlib.util import resolve_name
 from pathlib import Path
+from typing import NamedTuple
 
-from knnbook.paths import PACKAGE
+from knnbook.paths import PACKAGE, SAVED_AT_IMPORT
+
+
+class _Import(NamedTuple):
+    module: str
+    name: str  # what is taken from the module; "*" for all of it
+    bound: str = ""  # what the importer calls it
 
 
 def digest(value: object) -> str:
@@ -32,32 +41,59 @@ def versions() -> dict[str, str]:
 
 
 def of_module(name: str) -> str:
-    """The key of a module of this package."""
-    return of_code(f"import {name}")
+    """The key of a module of this package, of all that it uses, and of the libraries."""
+    return digest([sources(f"from {name} import *"), versions()])
 
 
-def of_code(code: str) -> str:
-    """The key of ``code``, of each package module it imports at any depth, and of the libraries."""
-    sources: dict[str, str] = {}
-    pending = list(_imports(code))
+def edited(module: str) -> bool:
+    """Whether ``module``, or one that it uses, was saved after this process loaded the package."""
+    return any_edited(sources(f"from {module} import *"))
+
+
+def any_edited(modules: Iterable[str]) -> bool:
+    files = filter(None, map(_file, modules))
+    return any(file.stat().st_mtime_ns != SAVED_AT_IMPORT.get(file) for file in files)
+
+
+def sources(code: str) -> dict[str, str]:
+    """The text of each module of the package that ``code`` uses, at any depth."""
+    found: dict[str, str] = {}
+    pending, seen = set(_imports(code, "")), set()
     while pending:
-        name = pending.pop()
-        if name not in sources and (path := _file(name)):
-            sources[name] = path.read_text(encoding="utf-8")
-            pending += _imports(sources[name])
-    return digest([code, sources, versions()])
+        module, name, _ = wanted = pending.pop()
+        if wanted in seen or (file := _file(module)) is None:
+            continue
+        seen.add(wanted)
+        if module not in found:
+            found[module] = file.read_text(encoding="utf-8")
+        if file.name != "__init__.py":
+            pending.update(_imports(found[module], module.rpartition(".")[0]))
+            continue
+        # Taking one name from a package does not make its other names matter.
+        imports = _imports(found[module], module)
+        if passed_on := [each for each in imports if each.bound == name]:
+            pending.update(passed_on)
+        if _file(f"{module}.{name}"):
+            pending.add(_Import(f"{module}.{name}", "*"))
+        elif not passed_on:
+            pending.update(imports)
+    return found
 
 
 @cache
-def _imports(code: str) -> tuple[str, ...]:
-    """Every name in ``code``'s import statements that may be a module."""
-    names = []
+def _imports(code: str, package: str) -> tuple[_Import, ...]:
+    """What ``code``, in ``package``, imports from this package."""
+    found = []
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return tuple(name for name in names if name.split(".")[0] == "knnbook")
+            for alias in node.names:
+                found.append(_Import(alias.name, "*"))
+                if not alias.asname:  # `import a.b` gives access to all of `a` too
+                    found.append(_Import(alias.name.partition(".")[0], "*"))
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            found += [_Import(module, a.name, a.asname or a.name) for a in node.names]
+    return tuple(each for each in found if each.module.partition(".")[0] == "knnbook")
 
 
 def _file(module: str) -> Path | None:

@@ -6,6 +6,8 @@ from pathlib import Path
 from platformdirs import user_cache_dir
 
 PACKAGE = Path(__file__).resolve().parent
+# When each module was last saved, as this process first found it.
+SAVED_AT_IMPORT = {file: file.stat().st_mtime_ns for file in PACKAGE.glob("**/*.py")}
 
 
 def shipped_sources() -> Path:

@@ -22,16 +22,15 @@ class Book:
         (self.root / file).parent.mkdir(parents=True, exist_ok=True)
         (self.root / file).write_text(text, encoding="utf-8")
 
-    def notebook(self, name, parameters, code):
+    def notebook(self, name, parameters, code, folder="aaknn", **metadata):
         cells = [
             new_markdown_cell(f"# {name}"),
             new_code_cell(parameters, metadata={"tags": ["parameters"]}),
             new_code_cell(code),
         ]
-        notebook = new_notebook(
-            cells=cells, metadata={"kernelspec": KERNEL, "language_info": {"name": "python"}}
-        )
-        self.write(f"notebooks/aaknn/{name}.ipynb", nbformat.writes(notebook))
+        metadata |= {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+        notebook = new_notebook(cells=cells, metadata=metadata)
+        self.write(f"notebooks/{folder}/{name}.ipynb", nbformat.writes(notebook))
 
     def knnbook(self, *arguments):
         return CliRunner().invoke(main, arguments, catch_exceptions=False)

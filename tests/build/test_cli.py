@@ -86,6 +86,16 @@ def test_only_stale_or_damaged_runs_are_repeated(book):
     assert counts == [1, 1, 2, 3, 4]
 
 
+def test_a_run_is_stale_once_a_file_or_module_that_it_read_changes(book):
+    code = "import sys; sys.path.append('.'); import mine\nprint(mine.A, open('data/b/c').read())"
+    book.notebook("fig01_a", "", code)
+    for a, c in (("1", "x"), ("1", "y"), ("22", "y")):
+        book.write("mine.py", f"A = {a}")
+        book.write("data/b/c", c)
+        book.knnbook("run")
+        assert book.outputs(RUN)[0].text == f"{a} {c}\n"
+
+
 def test_a_sweep_goes_on_past_a_failure_and_resumes(book):
     book.notebook("fig01_a", "a = 1\nb = 1", TABLE)
     for _ in range(2):
@@ -151,6 +161,10 @@ def test_recorded_rows_stand_in_only_when_they_may(book, monkeypatch):
     notice, total = book.outputs(RUN)
     assert "Recorded, not re-run: haberman" in notice.data["text/html"] and total.text == fresh
     assert "leave it out of `datasets`" in book.knnbook("run", "-p", "c", "2").output
+    (file,) = Path("data/recorded").glob("*/*.csv")
+    pd.read_csv(file).assign(kept=0).to_csv(file, index=False)
+    book.knnbook("run")
+    assert book.outputs(RUN)[-1].text == "0\n"
 
     monkeypatch.setenv("KNNBOOK_MIRROR", str(ROOT / "data/open"))
     assert "recorded" not in book.knnbook("run").output

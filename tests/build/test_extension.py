@@ -79,18 +79,39 @@ def test_the_build_after_one_killed_while_writing_is_whole(book):
     assert "0 added, 0 changed" in finish(start())[0]
 
 
-def test_publishing_removes_what_a_local_build_left(book, monkeypatch):
-    book.notebook(
-        "fig01_a",
-        "",
-        "from knnbook.report import Page\nshown = Page('aaknn', 'fig01').can_show('yaleb', "
-        "restricted=True)",
-    )
-    book.write("_build/html/_images/face.png", "")
-    monkeypatch.setenv("KNNBOOK_PUBLISH", "1")
+def site():
+    return {path: path.read_bytes() for path in Path("_build/html").glob("**/*") if path.is_file()}
+
+
+def test_the_site_holds_only_what_the_contents_list_today(book):
+    plot = "import matplotlib.pyplot as plt\nplt.plot([1]);"
+    book.notebook("fig01_a", "", "print('quokka')")
+    book.notebook("fig02_wombat", "", plot)
+    book.notebook("fig03_own", "path = 'numbat'", "print(path)", knnbook_example=["path = 'demo'"])
+    book.notebook("pay", "", "open('ran', 'w')  # numbat", folder="analysis")
+    book.write("book/diary.md", "# A numbat")
     output, status = finish(start())
     assert status == 0, output
-    assert not Path("_build/html/_images/face.png").exists()
-    assert "may not be republished" in Path("_build/html/aaknn/fig01_a.html").read_text(
-        encoding="utf-8"
-    )
+    before = site()
+    assert not Path("ran").exists() and not any(b"numbat" in text for text in before.values())
+    assert b"demo" in before[Path("_build/html/aaknn/fig03_own.html")]
+    assert list(Path("_build/html/_images").glob("*.png"))
+
+    book.notebook("fig01_a", "", "print('scrubbed')")
+    Path("notebooks/aaknn/fig02_wombat.ipynb").unlink()
+    output, status = finish(start())
+    assert status == 0, output
+    after = site()
+    for word in (b"quokka", b"wombat"):
+        assert any(word in text for text in before.values())
+        assert [path for path, text in after.items() if word in text + bytes(path)] == []
+    assert not list(Path("_build/html").glob("_images/*"))
+
+
+def test_a_copy_of_a_page_may_not_judge_its_claim(book):
+    book.write("data/claims/aaknn.yml", CLAIM)
+    code = "from knnbook.report import Page\nPage('aaknn', 'fig01').verdicts(c=1)"
+    for name in ("fig01_a", "fig01_a-Copy1"):
+        book.notebook(name, "", code)
+    output, status = finish(start())
+    assert status != 0 and "fig01_a-Copy1" in output and "judge aaknn-c" in output

@@ -8,20 +8,43 @@ import threading
 
 import pytest
 
-from knnbook.datasets import ChecksumError, DataUnavailable, fetch, load
+from knnbook.datasets import ChecksumError, DataUnavailable, download, fetch, load
 from knnbook.datasets.registry import SOURCES, Source
 
 BODY = b"1,2,a\n" * 100
 
 
+class Faulty(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        fault = self.server.faults.pop() if self.server.faults else None
+        if fault is None:
+            super().do_GET()
+        elif isinstance(fault, int):
+            self.send_error(fault)
+        elif fault != "hang up":
+            body = {"cut": BODY[:60], "block page": b"<html>No", "other bytes": b"0,0,b"}[fault]
+            self.send_response(200)
+            self.send_header("Content-Length", len(BODY if fault == "cut" else body))
+            self.end_headers()
+            self.wfile.write(body)
+
+
 @pytest.fixture
-def served(tmp_path, monkeypatch):
+def faults(monkeypatch):
+    """What the server does to its next requests."""
+    monkeypatch.setattr(download, "FIRST_PAUSE", 0)
+    return []
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch, faults):
     """A data set `toy` on a loopback server. Returns the served file."""
     folder = tmp_path / "host"
     folder.mkdir()
     (folder / "toy.csv").write_bytes(BODY)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    handler = functools.partial(Faulty, directory=folder)
     server = http.server.HTTPServer(("127.0.0.1", 0), handler)
+    server.faults = faults
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}/toy.csv"
     monkeypatch.setitem(
@@ -47,20 +70,29 @@ def test_offline_forbids_a_download(served, monkeypatch):
         fetch("toy")
 
 
-def test_a_failed_download_is_unavailable(served):
-    served.unlink()
-    with pytest.raises(DataUnavailable, match="download failed"):
-        fetch("toy")
-
-
-def test_a_short_download_is_refused_and_the_next_is_right(served, tmp_path):
-    served.write_bytes(BODY[:60])
-    with pytest.raises(ChecksumError, match="discarded"):
-        fetch("toy")
-    assert not (tmp_path / "cache/data/toy.csv").exists()
-    served.write_bytes(BODY)
+@pytest.mark.parametrize("fault", [429, 503, "cut", "hang up", "other bytes"])
+def test_a_passing_fault_is_tried_again(fault, served, faults, tmp_path):
+    faults += [fault, fault]
+    (tmp_path / "cache/data").mkdir(parents=True)
     (tmp_path / "cache/data/toy.csv.part").write_bytes(BODY[:9])  # as a killed download leaves it
-    assert fetch("toy").read_bytes() == BODY
+    assert fetch("toy").read_bytes() == BODY and not faults
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause", "tries"),
+    [
+        (404, "404 Not Found", 1),
+        ("block page", "web page", 1),
+        (429, "429 Too Many Requests", 4),
+        ("cut", "transfer was cut", 4),
+        ("other bytes", "wrong checksum", 4),
+    ],
+)
+def test_a_lasting_fault_names_its_cause_and_address(fault, cause, tries, served, faults, tmp_path):
+    faults += [fault] * 9
+    with pytest.raises(DataUnavailable, match=f"{SOURCES['toy'].url}.*{cause}"):
+        fetch("toy")
+    assert len(faults) == 9 - tries and not (tmp_path / "cache/data/toy.csv").exists()
 
 
 def test_a_truncated_cache_file_is_replaced_or_refused(served, monkeypatch):

@@ -35,3 +35,11 @@ def test_chinese_renders_and_a_missing_glyph_warns(label, missing):
 def test_evidence_for_another_pages_claim_is_refused():
     with pytest.raises(ValueError, match="fig01 has no claim.*gain"):
         Page("aaknn", "fig01").verdicts(gain=1)
+
+
+def test_a_set_that_the_reader_left_out_is_not_missing_evidence():
+    page = Page("aaknn", "fig05")
+    page.measure(lambda name: pd.DataFrame({"kept": [1]}), ["balance"])
+    assert page.judge("reduction", {"balance": 91}).verdict == "replicated"
+    with pytest.raises(ValueError, match="'balance'.*'Balance'"):
+        page.judge("reduction", {"Balance": 91})

@@ -1,9 +1,13 @@
+import re
+
+import pandas as pd
 import pytest
 
 from knnbook.core.intervals import Interval
 from knnbook.report.claims import Claim
 
 YES, PARTLY, NO, OPEN = "replicated", "partly", "not replicated", "inconclusive"
+NAN = float("nan")
 
 
 def verdict(rule, evidence, **record):
@@ -87,7 +91,30 @@ def test_a_claim_on_several_sets(over, scores, expected):
 def test_each_set_is_held_to_its_own_published_value():
     record = {"published": {"a": 50, "b": 90}, "over": "all"}
     assert verdict("reduction", {"a": 50, "b": 90, "not in the paper": 0}, **record) == YES
-    assert verdict("reduction", {"b": 50}, **record) == NO
+    assert verdict("reduction", {"a": 30, "b": 50}, **record) == NO
+
+
+@pytest.mark.parametrize("evidence", [{"Iris": 0, "lung": 90}, {"lung": 90}, {}])
+def test_a_published_value_with_no_evidence_is_an_error(evidence):
+    with pytest.raises(ValueError, match=rf"\['iris', 'lung'\].*{re.escape(str(list(evidence)))}"):
+        verdict("accuracy", evidence, published={"iris": 90, "lung": 90}, over="all")
+
+
+@pytest.mark.parametrize(
+    ("rule", "evidence", "record"),
+    [
+        ("flat", [90, NAN, 90], {}),
+        ("flat", pd.Series([90, None, 90]), {}),
+        ("flat", [], {}),
+        ("flat_rmse", {"a": [1, NAN]}, {"over": "all"}),
+        ("beats", Interval(-3, NAN, -1), {}),
+        ("best", {3: NAN, 4: 80, 5: 90}, {"published": [4]}),
+        ("succeeds", pd.Series({"a": NAN, "b": 70}), {"published": ["a"]}),
+        ("accuracy", {"a": NAN, "b": None}, {"published": 90, "over": "all"}),
+    ],
+)
+def test_evidence_with_a_gap_is_inconclusive(rule, evidence, record):
+    assert verdict(rule, evidence, **record) == OPEN
 
 
 def test_a_claim_needs_a_known_rule_and_evidence():

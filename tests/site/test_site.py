@@ -11,7 +11,7 @@ from urllib.parse import unquote, urldefrag
 
 import pytest
 
-from knnbook.build.notebooks import select
+from knnbook.build.contents import select
 
 pytestmark = pytest.mark.site
 

@@ -1,23 +1,22 @@
-"""Running many notebooks, each in a new process."""
+"""Running what is stale among many notebooks."""
 
-import multiprocessing
 import os
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+import time
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from knnbook.build import engine
-from knnbook.build.notebooks import BuildError, Run, missing_sets, read
-from knnbook.cache import write_whole
+from knnbook.build.cluster import on_cluster
+from knnbook.build.errors import BuildError
+from knnbook.build.notebooks import missing_sets, read
+from knnbook.build.pool import on_this_machine
+from knnbook.build.process import Job, Result
+from knnbook.build.runs import Run
 from knnbook.datasets.registry import SOURCES, ChecksumError, DataUnavailable, fetch
 
-Result = tuple[Run, NotebookNode | BaseException]
+MOST_JOBS = 4  # by default: a text page takes up to 1 GB
 
 
 def gather_data(folders: Iterable[str]) -> dict[str, DataUnavailable]:
@@ -40,28 +39,28 @@ def run_all(
     force: bool = False,
     scheduler: str | None = None,
 ) -> dict[str, str]:
-    """Run what is stale, going on past failures. Returns each failed run's name and cause."""
-    unavailable = set(gather_data(run.folder for run in runs))
-    stale = [run for run in runs if force or not run.is_fresh(unavailable)]
-    # Taken first, so that an edit made during a run leaves it stale.
-    keys = {run.output: (run.key(False), run.key(True)) for run in stale}
-    for run in stale:
-        run.output.unlink(missing_ok=True)
-    if scheduler:
-        from knnbook.build.cluster import on_cluster
+    """Run what is stale, going on past failures. Returns each failed run's name and cause.
 
-        results = on_cluster(stale, scheduler)
-    else:
-        results = _on_this_machine(stale, jobs or min(os.cpu_count() or 1, 4))
+    A run that fails leaves its earlier result in place. ``force`` also sets cached tables aside.
+    """
+    unavailable = set(gather_data(run.folder for run in runs))
+    stale = [run for run in runs if not run.is_fresh(unavailable) or force]
+    for run in stale:
+        run.check_output()
+    settings = {"KNNBOOK_FORCED_AT": str(time.time())} if force else {}
+    if not scheduler:
+        settings["KNNBOOK_OFFLINE"] = "1"  # the data is gathered, so no page need try again
     failures = {}
-    with tqdm(results, "notebooks", len(stale), unit="run", disable=not stale) as progress:
+    with (
+        closing(_results(stale, settings, jobs, scheduler)) as results,
+        tqdm(results, "notebooks", len(stale), unit="run", disable=not stale) as progress,
+    ):
         for run, result in progress:
             progress.set_postfix_str(run.name, refresh=False)
-            if isinstance(result, BaseException):
-                failures[run.name] = str(result)
-                continue
-            result.metadata["knnbook_key"] = keys[run.output][bool(missing_sets(result))]
-            write_whole(run.output, nbformat.writes(result).encode())
+            if isinstance(result, str):
+                failures[run.name] = result
+            else:
+                run.store(result)
     return failures
 
 
@@ -80,39 +79,31 @@ def recorded_notice(runs: Iterable[Run]) -> str:
     return f"recorded, not re-run: {', '.join(sorted(missing))}. `knnbook data` says why."
 
 
-def _on_this_machine(runs: Sequence[Run], jobs: int) -> Iterator[Result]:
-    timed = [run for run in runs if run.timed]
-    # Neighbouring pages often share a measurement, and one would only wait for the other.
-    others = [run for run in runs if run not in timed]
-    half = (len(others) + 1) // 2
-    spread = [others[i] for i in sorted(range(len(others)), key=lambda i: i % half)]
-    for group, workers in ((spread, jobs), (timed, 1)):
-        pool = ThreadPoolExecutor(workers)
-        try:
-            futures = {pool.submit(_in_new_process, run, run in timed): run for run in group}
-            for future in as_completed(futures):
-                yield futures[future], future.exception() or future.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+def _results(
+    runs: Sequence[Run], settings: dict[str, str], jobs: int | None, scheduler: str | None
+) -> Generator[tuple[Run, Result], None, None]:
+    """First the runs that may share the machine, then each timed one alone."""
+    untimed = [run for run in runs if not run.timed]
+    # Neighbouring pages often share a measurement, and one would only wait for the other. So the
+    # two halves of the list take turns.
+    half = (len(untimed) + 1) // 2
+    turns = [untimed[i] for i in sorted(range(len(untimed)), key=lambda i: i % half)]
+    groups = [
+        {run: _job(run, settings) for run in group}
+        for group in (turns, *([run] for run in runs if run.timed))
+    ]
+    if scheduler:
+        yield from on_cluster(groups, scheduler)
+        return
+    for group in groups:
+        yield from on_this_machine(group, jobs or min(os.cpu_count() or 1, MOST_JOBS))
 
 
-def _in_new_process(run: Run, timed: bool) -> NotebookNode:
-    # Forking is unsafe on macOS and absent on Windows; there each process imports for itself.
-    context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-    context.set_forkserver_preload(["knnbook.build.preload"])
-    # The data is gathered, so no page need try the network again.
-    variables = {**os.environ, "KNNBOOK_OFFLINE": "1", "KNNBOOK_ROOT": str(run.root)}
+def _job(run: Run, settings: dict[str, str]) -> Job:
+    variables = os.environ | settings | {"KNNBOOK_ROOT": str(run.root)}
     if run.parameters:
         variables["KNNBOOK_STRICT"] = "1"
-    with ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(_execute, run, timed, variables, Path.cwd()).result()
-
-
-def _execute(run: Run, timed: bool, variables: dict[str, str], folder: Path) -> NotebookNode:
-    os.environ.clear()
-    os.environ.update(variables)
-    os.chdir(folder)
-    # One BLAS thread whatever the number of jobs, so that sums round the same way in every build.
-    # A reader's own file is a single large job, and gets every core.
-    with threadpool_limits(None if timed or "path" in run.parameters else 1):
-        return engine.execute(read(run.source), run.parameters, "knnbook")
+    if run.for_book:
+        variables["KNNBOOK_FOR_BOOK"] = "1"
+    every_core = run.timed or "path" in run.parameters
+    return Job(run.notebook, run.parameters, variables, Path.cwd(), every_core)

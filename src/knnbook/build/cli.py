@@ -8,11 +8,12 @@ from pathlib import Path
 import click
 
 from knnbook.build import batch, record, sweep
-from knnbook.build.notebooks import BuildError, book_runs, select
+from knnbook.build.contents import select
+from knnbook.build.errors import BuildError
+from knnbook.build.runs import book_runs
 from knnbook.cache import write_whole
 from knnbook.datasets.registry import SOURCES
 from knnbook.paths import root, shipped_sources
-from knnbook.report.measurements import to_csv
 
 Pairs = tuple[tuple[str, str], ...]
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -23,7 +24,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except (BuildError, PermissionError) as error:
+        except (BuildError, OSError) as error:
             raise click.ClickException(str(error)) from error
 
 
@@ -39,7 +40,7 @@ def main() -> None:
 @click.option("--grid", nargs=2, multiple=True, metavar="NAME V1,V2", help="Run every combination.")
 @click.option("--jobs", type=click.IntRange(1), help="Notebooks at once [the cores, up to 4].")
 @click.option("--out", type=FOLDER, help="Where the executed notebooks go [runs/, or the book's].")
-@click.option("--force", is_flag=True, help="Also run what is up to date.")
+@click.option("--force", is_flag=True, help="Run everything, and measure it afresh.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
 def run(
     items: tuple[str, ...],
@@ -53,20 +54,22 @@ def run(
     """Run notebooks. An ITEM is a paper (kls3c) or a notebook's prefix (kls3c/fig10)."""
     if fixed or grid or root().name == "_book":  # never write into an installed package
         out = out or Path("runs")
-    if out and out.resolve() == (root() / "notebooks").resolve():
-        raise BuildError("--out may not be notebooks/, which holds the sources.")
+    if out and out.resolve().is_relative_to((root() / "notebooks").resolve()):
+        raise BuildError("--out may not be in notebooks/, which holds the sources.")
     if out and (fixed or grid):
         runs = sweep.plan(select(root(), items), dict(fixed), dict(grid), out)
     else:
         runs = book_runs(root(), items, out)
-    force = force or bool(fixed and not grid)  # such a run may have files of the user's to write
     failures = batch.run_all(runs, jobs, force=force, scheduler=scheduler)
-    for done in (each for each in runs if each.name not in failures):
-        click.echo(os.path.relpath(done.output))
-    if out and grid and not (table := sweep.gather(runs, list(dict(grid)))).empty:
-        write_whole(out / "sweep.csv", to_csv(table).encode())
-        click.echo(out / "sweep.csv")
-    if notice := batch.recorded_notice(runs):
+    finished = [each for each in runs if each.name not in failures]
+    for done in finished:
+        click.echo(str(done.output).removeprefix(f"{Path.cwd()}{os.sep}"))
+        if written := done.parameters.get("output"):
+            click.echo(written)
+    if out and grid and not (table := sweep.gather(finished, list(dict(grid)))).empty:
+        kept = sweep.save(table, out / "sweep.csv")
+        click.echo(f"{out / 'sweep.csv'}" + (f" (the earlier one is now {kept})" if kept else ""))
+    if notice := batch.recorded_notice(finished):
         click.echo(notice)
     batch.raise_for(failures)
 
@@ -78,8 +81,11 @@ def build(folder: Path | None) -> None:
     folder = folder or (root() if root() in (Path.cwd(), *Path.cwd().parents) else Path("knnbook"))
     shipped = shipped_sources()
     config = folder / "_config.yml"
-    if config.is_file() and b"knnbook" not in config.read_bytes():
-        raise BuildError(f"{folder} holds another book. Give a new or empty folder.")
+    ours = config.is_file() and b"knnbook.build.extension" in config.read_bytes()
+    if not ours and (others := sorted(path.name for path in folder.glob("[!.]*"))):
+        raise BuildError(
+            f"{folder} holds other things, such as {others[0]}. Give a new or empty folder."
+        )
     for path in (p for name in BOOK for p in (shipped / name, *(shipped / name).glob("**/*"))):
         place = path.relative_to(shipped)
         generated = {"runs", "__pycache__", ".ipynb_checkpoints"} & set(place.parts)

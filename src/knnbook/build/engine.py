@@ -1,6 +1,6 @@
 """A papermill engine that runs cells in the calling process, which saves starting a kernel.
 
-Each notebook gets a process of its own (see ``batch``), so no state passes between them.
+Each notebook gets a process of its own (see ``process``), so no state passes between them.
 """
 
 import io
@@ -17,7 +17,7 @@ from nbformat.v4 import new_output
 from papermill.engines import Engine, papermill_engines
 from traitlets.config import Config
 
-from knnbook.build.notebooks import BuildError
+from knnbook.build.errors import BuildError
 
 
 class _Publisher(DisplayPublisher):
@@ -86,8 +86,7 @@ class InProcess(Engine):
 papermill_engines.register("knnbook", InProcess)
 
 
-def execute(notebook: NotebookNode, parameters: dict[str, Any], engine: str | None) -> NotebookNode:
-    """Run a notebook through papermill: with ``"knnbook"``, or in a real kernel with ``None``."""
+def execute(notebook: NotebookNode, parameters: dict[str, Any]) -> NotebookNode:
     return papermill.execute_notebook(
-        notebook, None, parameters, engine_name=engine, progress_bar=False
+        notebook, None, parameters, engine_name="knnbook", progress_bar=False
     )

@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import Path
 
-from knnbook.build.notebooks import BuildError
+from knnbook.build.errors import BuildError
 from knnbook.paths import PACKAGE
 
 UNLISTED = "---\norphan: true\nnosearch: true\n---"

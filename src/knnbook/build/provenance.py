@@ -6,7 +6,8 @@ import subprocess
 from importlib import metadata
 from pathlib import Path
 
-from knnbook.build.notebooks import defaults, select
+from knnbook.build.contents import select
+from knnbook.build.notebooks import defaults
 from knnbook.datasets.registry import SOURCES
 from knnbook.fingerprint import versions
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from knnbook.build.notebooks import Run, facts, read
+from knnbook.build.notebooks import facts, read
+from knnbook.build.runs import Run
 from knnbook.cache import write_whole
 from knnbook.report.measurements import from_csv
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from knnbook.build.notebooks import BuildError, facts
+from knnbook.build.errors import BuildError
+from knnbook.build.notebooks import facts
 from knnbook.report import markup
 from knnbook.report.claims import load_claims
 from knnbook.report.rules import VERDICTS
@@ -24,9 +25,14 @@ Result = dict[str, Any]
 
 def collect(root: Path, executed: dict[str, NotebookNode]) -> list[Result]:
     """The results in the order of the claims files, each with a link to its page."""
-    found = {}
+    found: dict[str, Result] = {}
     for name, notebook in executed.items():
         for result in (result for results in facts(notebook, "results") for result in results):
+            if (other := found.get(result["id"])) and other["link"] != f"{name}.html":
+                raise BuildError(
+                    f"Both {other['link'].removesuffix('.html')} and {name} judge {result['id']}. "
+                    "If one is a copy, give it a name that _toc.yml does not match."
+                )
             title = notebook.cells[0].source.splitlines()[0].lstrip("# ").split(":")[0]
             found[result["id"]] = result | {"link": f"{name}.html", "name": escape(title)}
     ids = [f"{paper}-{claim}" for paper in PAPERS for claim in load_claims(paper, root)]

@@ -7,7 +7,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from knnbook.build import listings, provenance, scoreboard
+from knnbook.build import contents, listings, provenance, scoreboard
 from knnbook.build.notebooks import missing_sets
 from knnbook.cache import write_whole
 from knnbook.report import markup
@@ -28,7 +28,7 @@ def pages(
         "provenance": provenance.describe(root),
     }
     texts = {}
-    for path in sorted((root / "book").glob("**/*.md")):
+    for path in contents.listed(root, "book", ".md"):
         text = path.read_text(encoding="utf-8")
         for name, content in blanks.items():
             text = text.replace(f"<!-- knnbook: {name} -->", content)

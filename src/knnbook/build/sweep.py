@@ -2,15 +2,19 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
-from knnbook.build.notebooks import BuildError, Run, check_names, facts, parse_parameters, read
+from knnbook.build.errors import BuildError
+from knnbook.build.notebooks import check_names, defaults, facts, parse_parameters, read
+from knnbook.build.runs import Run
+from knnbook.cache import write_whole
 from knnbook.fingerprint import digest
-from knnbook.report.measurements import from_csv
+from knnbook.report.measurements import from_csv, to_csv
 
 
 def plan(
@@ -24,13 +28,28 @@ def plan(
     for values in itertools.product(*(_split(name, text) for name, text in grid.items())):
         for source in sources:
             parameters = parse_parameters(source, {**fixed, **dict(zip(grid, values, strict=True))})
-            words = "_".join(f"{name}={value}" for name, value in parameters.items())
-            label = re.sub(r"[^\w.=]+", "-", words)[:50].strip("-")
-            output = (
-                out / source.parent.name / f"{source.stem}__{label}_{digest(parameters)[:6]}.ipynb"
-            )
+            output = out / source.parent.name / f"{source.stem}__{_label(parameters)}.ipynb"
             runs[output] = Run(source, output, parameters)
+    _separate_outputs(list(runs.values()), list(grid))
     return list(runs.values())
+
+
+def _separate_outputs(runs: Sequence[Run], names: Sequence[str]) -> None:
+    """Where runs would write one ``output`` file, add each one's page and grid values to it."""
+    files = {run: (defaults(run.source) | run.parameters).get("output") for run in runs}
+    writers = Counter(files.values())
+    for run, file in files.items():
+        if file and writers[file] > 1:
+            varied = {name: run.parameters[name] for name in names if name in run.parameters}
+            label = f"{Path(file).stem}__{run.source.stem}_{_label(varied)}"
+            run.parameters["output"] = str(Path(file).with_stem(label))
+
+
+def _label(parameters: Mapping[str, object]) -> str:
+    """Readable, safe in a file name, and different for different parameters."""
+    words = "_".join(f"{name}={value}" for name, value in parameters.items())
+    readable = re.sub(r"[^\w.=]+", "-", words)[:50].strip("-")
+    return f"{readable}_{digest(parameters)[:6]}"
 
 
 def _split(name: str, text: str) -> list[str]:
@@ -45,12 +64,22 @@ def _split(name: str, text: str) -> list[str]:
 
 
 def gather(runs: Sequence[Run], names: Sequence[str]) -> pd.DataFrame:
-    """The table behind each finished run's first figure, under its notebook and grid values."""
+    """The table behind each run's first figure, under its notebook and grid values."""
     tables = []
-    for run in (run for run in runs if run.output.is_file()):
+    for run in runs:
         for csv in facts(read(run.output), "table")[:1]:
             table = from_csv(csv).rename(columns={name: f"{name}_in_table" for name in names})
             labels = {"notebook": f"{run.folder}/{run.source.stem}"}
             labels |= {name: str(run.parameters.get(name, "")) for name in names}
             tables.append(table.assign(**labels)[[*labels, *table]])
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def save(table: pd.DataFrame, path: Path) -> Path | None:
+    """Write ``table``. An earlier file with other rows is kept, and its new name returned."""
+    content, kept = to_csv(table).encode(), None
+    if path.is_file() and not set(path.read_bytes().splitlines()) <= set(content.splitlines()):
+        names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
+        kept = path.rename(next(name for name in names if not name.exists()))
+    write_whole(path, content)
+    return kept

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from knnbook import fingerprint
 from knnbook.cache import cached
 from knnbook.datasets.layouts import parse
 from knnbook.datasets.registry import fetch, fudan_files
@@ -57,7 +56,7 @@ def fudan_table() -> pd.DataFrame:
     ``repeat`` marks one whose body, white space aside, occurred earlier; training comes first.
     """
     archive = fetch("fudan")
-    return cached("fudan", fingerprint.of_module(__name__), lambda: _parse_archive(archive))
+    return cached(__name__, "documents", lambda: _parse_archive(archive))
 
 
 def load_fudan() -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from knnbook.cache import cached
+from knnbook.datasets.download import DownloadError, download
 from knnbook.fingerprint import sha256
 from knnbook.paths import cache_folder, root, switch
 
@@ -188,17 +189,10 @@ def _download(name: str, path: Path) -> None:
         raise DataUnavailable(name, "it is missing from data/open/")
     if switch("OFFLINE"):
         raise DataUnavailable(name, "KNNBOOK_OFFLINE forbids downloads")
-    import pooch  # only now: in a kernel, importing it prints a warning into the page
-
-    partial = path.with_name(f"{path.name}.part")
     try:
-        pooch.HTTPDownloader(progressbar=True, timeout=(5, 60))(source.url, partial, None)
-        _verify(partial, source, f"The download from {source.url} was discarded.")
-        partial.replace(path)
-    except OSError as error:  # which the errors of requests are too
-        raise DataUnavailable(name, f"the download failed ({type(error).__name__})") from error
-    finally:
-        partial.unlink(missing_ok=True)
+        download(source.url, path, lambda file: _checksum(file, source) == source.checksum)
+    except DownloadError as error:
+        raise DataUnavailable(name, f"the download from {source.url} failed: {error}") from error
 
 
 def _verify(path: Path, source: Source, advice: str) -> None:
@@ -210,7 +204,7 @@ def _checksum(path: Path, source: Source) -> str:
     if ".tar." not in source.file:
         return sha256(path)
     # GitHub's archives are not byte-stable, so it is the documents that are hashed.
-    return cached("checksums", sha256(path), lambda: _content_checksum(path))
+    return cached(__name__, sha256(path), lambda: _content_checksum(path))
 
 
 def _content_checksum(archive: Path) -> str:

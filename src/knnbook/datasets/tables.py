@@ -13,6 +13,12 @@ from knnbook.datasets.registry import fetch
 
 Labelled = tuple[np.ndarray, np.ndarray]
 
+# The database's terms ask for this wherever its images are shown.
+FACES_CREDIT = (
+    "Images: Extended Yale Face Database B (Georghiades, Belhumeur and Kriegman, 2001; "
+    "Lee, Ho and Kriegman, 2005)."
+)
+
 
 def load(name: str) -> Labelled:
     """Features as floats, unscaled, and labels.
@@ -77,3 +83,4 @@ _LOADERS: dict[str, Callable[[], Labelled]] = {
         for name in ("iris", "wine", "digits", "breast_cancer")
     },
 }
+NAMES = tuple(_LOADERS)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from knnbook import fingerprint
 from knnbook.cache import cached
 from knnbook.datasets.fudan import fudan_table
 from knnbook.mdp3wd.classifier import ProgressiveTextClassifier, read_all
@@ -46,9 +45,7 @@ def load_corpus(dataset: str, repeats: bool = False, headers: bool = False) -> C
         header = count_words(table["header"].tolist()), table["header"].str.len().to_numpy()
         return Split(*read_all(table), y), header, table[["split", "repeat"]], list(classes)
 
-    whole, (words, length), table, classes = cached(
-        "mdp3wd", fingerprint.of_module(__name__), segment
-    )
+    whole, (words, length), table, classes = cached(__name__, "segmented", segment)
     if headers:  # they open the file, so every stage would read them
         whole = Split([c + words for c in whole.counts], whole.lengths + length, whole.y)
     kept = table[~table["repeat"] | repeats]
@@ -99,7 +96,7 @@ def readings(dataset: str, **parameters: Any) -> Readings:
         train, test, _ = load_corpus(dataset)
         return read_through(ProgressiveTextClassifier(**parameters).fit_counts(*train), test)
 
-    return cached("mdp3wd", [dataset, repr(parameters), fingerprint.of_module(__name__)], compute)
+    return cached(__name__, [dataset, repr(parameters)], compute)
 
 
 def paper_readings(dataset: str, n_neighbors: int, alpha: float, beta: float) -> Readings:

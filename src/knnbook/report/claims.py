@@ -1,11 +1,13 @@
 """What each paper claims, read from ``data/claims/``."""
 
 import inspect
-from collections.abc import Sized
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import yaml
 
 from knnbook.paths import root
@@ -41,18 +43,24 @@ class Claim:
         if self.rule not in (known := [*rules.RULES, *_UNMEASURED]):
             raise ValueError(f"Claim {self.id!r} has rule {self.rule!r}; the rules are {known}.")
 
-    def judge(self, evidence: Any = None) -> Outcome:
-        """Apply the rule. With ``over``, ``evidence`` maps each set's name to its own evidence."""
+    def judge(self, evidence: Any = None, left_out: Collection[str] = ()) -> Outcome:
+        """Apply the rule. With ``over``, ``evidence`` maps each set's name to its own evidence.
+
+        Each set with a published value needs evidence, unless it was ``left_out`` of this run.
+        """
         if self.rule in _UNMEASURED:
             return Outcome(_UNMEASURED[self.rule], evidence or "")
         if evidence is None:
             raise ValueError(f"Claim {self.id!r} was given no evidence.")
-        if (len(evidence) == 0) if isinstance(evidence, Sized) else evidence != evidence:
-            return Outcome(rules.INCONCLUSIVE, "not measured at these parameters")
         if self.over is None:
             return self._apply(evidence, self.published)
-        outcomes = {}
-        for name, value in dict(evidence).items():
+        evidence, outcomes = dict(evidence), {}
+        if isinstance(self.published, dict) and self.published.keys() - {*evidence, *left_out}:
+            raise ValueError(
+                f"Claim {self.id!r} has published values for {list(self.published)}, "
+                f"but was given evidence for {list(evidence)}."
+            )
+        for name, value in evidence.items():
             own = self.published.get(name) if isinstance(self.published, dict) else self.published
             if own is not None or self.published is None:  # else the paper did not use this set
                 outcomes[name] = self._apply(value, own)
@@ -61,6 +69,8 @@ class Claim:
         return rules.across(outcomes, _SHARE_OF_SETS[self.over])
 
     def _apply(self, evidence: Any, published: Any) -> Outcome:
+        if _incomplete(evidence):
+            return Outcome(rules.INCONCLUSIVE, "not measured in full at these parameters")
         rule = rules.RULES[self.rule]
         offered = {"published": published, "bounds": self.bounds, "unit": self.unit}
         wanted = inspect.signature(rule).parameters
@@ -83,6 +93,12 @@ class Claim:
             "depends on the machine": self.timed,
         }
         return [text for text, applies in flags.items() if applies]
+
+
+def _incomplete(evidence: Any) -> bool:
+    """Whether a number, an interval, a curve or a mapping is empty, or lacks any value."""
+    values = np.ravel(list(evidence.values()) if isinstance(evidence, Mapping) else evidence)
+    return values.size == 0 or bool(pd.isna(values).any())
 
 
 def load_claims(paper: str, book: Path | None = None) -> dict[str, Claim]:

@@ -1,6 +1,7 @@
 """Measurement tables: computed once and shared, or taken from the record when data is missing."""
 
 import io
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -47,8 +48,8 @@ def measure(
             fetch(dataset)  # a cached table is no excuse for a missing or altered file
         if timed or not module.startswith("knnbook."):  # a reader's own function has no key
             return Measurement(file, compute(), None)
-        key = [file, module, parameters, fingerprint.of_module(module)]
-        return Measurement(file, cached("measurements", key, compute), None)
+        forced_at = float(os.environ.get("KNNBOOK_FORCED_AT", 0))  # set by `knnbook run --force`
+        return Measurement(file, cached(module, [file, parameters], compute, forced_at), None)
     except DataUnavailable as error:
         record = root() / "data" / "recorded" / file
         if switch("STRICT") or not record.is_file():

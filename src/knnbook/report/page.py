@@ -10,6 +10,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from knnbook.datasets import tables
 from knnbook.datasets.registry import DataUnavailable, fetch
 from knnbook.paths import switch
 from knnbook.report import markup, measurements, style
@@ -27,6 +28,7 @@ class Page:
         self.paper, self.item = paper, item
         self.claims = load_claims(paper)
         self.missing: set[str] = set()
+        self.measured: set[str] = set()
         style.use()
 
     def measure(
@@ -45,6 +47,7 @@ class Page:
         if not names:
             raise ValueError("`datasets` must name at least one data set; got none.")
         found = {name: measurements.measure(experiment, name, timed, parameters) for name in names}
+        self.measured.update(filter(None, names))
         missing = sorted({m.missing for m in found.values() if m.missing})
         notice = ""
         if new := [name for name in missing if name not in self.missing]:
@@ -55,20 +58,13 @@ class Page:
             )
         self.missing.update(missing)
         _emit(notice, measurements={m.file: m.csv for m in found.values()}, missing=missing)
-        tables = {name: measurements.from_csv(m.csv) for name, m in found.items()}
+        frames = {name: measurements.from_csv(m.csv) for name, m in found.items()}
         if datasets is None:
-            return tables[None]
-        return pd.concat(tables, names=["dataset"]).reset_index(level=0).reset_index(drop=True)
+            return frames[None]
+        return pd.concat(frames, names=["dataset"]).reset_index(level=0).reset_index(drop=True)
 
-    def can_show(self, dataset: str, *, restricted: bool = False) -> bool:
-        """Whether the data itself can be drawn or quoted. If not, a note takes its place.
-
-        ``restricted`` material, which is faces and corpus text, is left out of a published site.
-        """
-        if restricted and switch("PUBLISH"):
-            note = f"Left out: {dataset} may not be republished. A local build shows this part."
-            _emit(markup.paragraph(note, "notice"))
-            return False
+    def can_show(self, dataset: str) -> bool:
+        """Whether the data itself is here to be drawn. If not, a note takes its place."""
         try:
             fetch(dataset)
         except DataUnavailable:
@@ -108,14 +104,16 @@ class Page:
 
     def judge(self, claim: str, evidence: Any) -> Outcome:
         """What a claim's rule makes of some other evidence. The scoreboard does not see it."""
-        return self.claims[claim].judge(evidence)
+        # A reader may leave sets out of `datasets`. The claim is then judged on the rest.
+        left_out = set(tables.NAMES) - self.measured if self.measured else set()
+        return self.claims[claim].judge(evidence, left_out)
 
     def verdicts(self, **evidence: Any) -> dict[str, Outcome]:
         """Judge every claim of this page, each on the evidence passed under its id."""
         own = {name: claim for name, claim in self.claims.items() if claim.item == self.item}
         if unknown := evidence.keys() - own.keys():
             raise ValueError(f"{self.item} has no claim {sorted(unknown)}; it has {list(own)}.")
-        outcomes = {name: claim.judge(evidence.get(name)) for name, claim in own.items()}
+        outcomes = {name: self.judge(name, evidence.get(name)) for name in own}
         recorded = (
             [f"recorded, not re-run: {', '.join(sorted(self.missing))}"] if self.missing else []
         )
