@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from knnbook.mdp3wd.records import as_records, portion
 
@@ -41,7 +42,37 @@ def test_keywords_may_be_a_list_and_a_title_a_number():
     assert as_records([{"title": 1984, "keywords": ["a", "b"]}]) == [("1984", "", "a b", "")]
 
 
-@pytest.mark.parametrize("X", ["one text", 3, [b"bytes"], pd.DataFrame({"text": ["a"]}), np.eye(2)])
+@pytest.mark.parametrize("name", ["text", "Body", " BODY ", "ｂｏｄｙ", "正文", "Content"])
+def test_a_field_is_found_under_any_of_its_names(name):
+    assert as_records(pd.DataFrame({"Headline": ["T"], name: ["B"]})) == [("T", "", "", "B")]
+
+
+@pytest.mark.parametrize("names", [["body", "text"], ["body", "body"]])
+def test_two_columns_of_one_field_are_both_read(names):
+    assert as_records(pd.DataFrame([["a", "b"]], columns=names)) == [("", "", "", "a\nb")]
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        "one text",
+        3,
+        [b"bytes"],
+        pd.DataFrame({"review": ["a"]}),
+        np.eye(2),
+        np.arange(3),
+        np.zeros((3, 1)),
+        [0.5, None],
+        [True, False],
+        [object(), "text"],
+        pd.DataFrame({"body": [1, 2]}),
+        pd.Series([np.ones(3), np.ones(3)]),
+        pd.Series(pd.date_range("2020", periods=2)),
+        sparse.eye_array(3, format="csr"),
+        sparse.csr_matrix(np.ones((3, 1))),
+        list(sparse.csr_matrix(np.eye(3))),
+    ],
+)
 def test_other_input_is_refused(X):
-    with pytest.raises(ValueError, match="X must .* got"):
+    with pytest.raises(ValueError, match="X must .*text.* got"):
         as_records(X)

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from knnbook.datasets.files import Table, folded, read_folder, read_table
 from knnbook.datasets.grids import InputError
 from knnbook.datasets.numerals import is_missing, is_number, number
-from knnbook.mdp3wd.records import FIELDS
+from knnbook.mdp3wd.records import FIELDS, field_of
 from knnbook.paths import root
 
 FEWEST_LABELLED, MOST_CLASSES = 10, 500
@@ -88,7 +88,10 @@ def _gist(label: str) -> str:
 
 def documents(table: Table, label: str) -> pd.DataFrame:
     """The title, abstract, keywords and body of each row, of those that the table has."""
-    found = {field: name for field in FIELDS if (name := table.find(field)) and name != label}
+    # Of two columns for one field, that with the field's own name is read, or else the first.
+    names = sorted(table.cells.columns.drop(label), key=lambda name: name not in FIELDS)
+    named = {field_of(name): name for name in reversed(names)}
+    found = {field: named[field] for field in FIELDS if field in named}
     others = table.cells.drop(columns=[label, *found.values()])
     if "body" not in found and not others.empty and not table.path.is_dir():
         lengths = others.map(lambda cell: 0 if is_number(cell) else len(cell.encode())).mean()
