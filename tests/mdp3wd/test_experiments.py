@@ -50,8 +50,10 @@ def test_figures_show_what_the_estimator_decides(decided):
     assert ends.characters.sum() == decided.characters_read.sum()
 
 
-def test_traced_neighbours_account_for_the_membership(decided):
-    traces = experiments.traces("fudan", seed=0, **PAPER)
+def test_traced_neighbours_account_for_the_membership(documents):
+    articles = documents(40, purity=0.15)
+    traces = experiments.traces(articles, **PAPER)
+    assert (traces["document"] != traces["neighbour"]).all()
     assert traces["route"].nunique() >= 3
     for _, visit in traces.groupby(["document", "stage"]):
         share = visit.query("votes == label").cosine.sum() / visit.cosine.sum()

@@ -8,8 +8,15 @@ from scipy.sparse import csr_array
 
 from knnbook.datasets.fudan import fudan_table
 from knnbook.mdp3wd.baselines import baseline
-from knnbook.mdp3wd.classifier import ProgressiveTextClassifier
-from knnbook.mdp3wd.corpus import Readings, check_name, load_corpus, paper_readings
+from knnbook.mdp3wd.classifier import ProgressiveTextClassifier, read_all
+from knnbook.mdp3wd.corpus import (
+    Readings,
+    Split,
+    check_name,
+    load_corpus,
+    paper_readings,
+    read_through,
+)
 from knnbook.mdp3wd.records import FIELDS, STAGES
 from knnbook.mdp3wd.thresholds import FULL
 
@@ -64,28 +71,26 @@ def regions(dataset: str, n_neighbors: int, alpha: float, beta: float) -> pd.Dat
     return groups[["documents", "right", "characters", "whole"]].sum().reset_index()
 
 
-def traces(dataset: str, n_neighbors: int, alpha: float, beta: float, seed: int) -> pd.DataFrame:
-    """A random test document for each route, with its neighbours at each stage it reaches.
-
-    ``document`` and ``neighbour`` are row numbers in the two tables of ``load_fudan``.
-    """
-    found, rows = paper_readings(dataset, n_neighbors, alpha, beta), []
-    train, test, classes = load_corpus(dataset)
-    model = ProgressiveTextClassifier(n_neighbors, alpha=alpha, beta=beta).fit_counts(*train)
-    visits = _visits(found)
-    routes = visits.groupby("document")["stage"].agg(" → ".join)
-    routes = routes.sample(frac=1, random_state=seed).drop_duplicates()
-    for visit in visits[visits["document"].isin(routes.index)].to_dict("records"):
-        document, s = visit["document"], STAGES.index(visit["stage"])
-        stage = model.stages_[s]
-        query = stage.weights.transform(test.counts[s][[document]])
-        nearest, cosines, _ = stage.model.index.search(query, n_neighbors)
-        visit |= {"route": routes[document], "truth": classes[test.y[document]]}
-        visit["label"] = classes[found.label[s, document]]
-        for row, cosine in zip(stage.model.order[nearest[0]], cosines[0], strict=True):
-            rows.append(
-                visit | {"neighbour": row, "votes": classes[train.y[row]], "cosine": cosine}
-            )
+def traces(articles: pd.DataFrame, n_neighbors: int, alpha: float, beta: float) -> pd.DataFrame:
+    """Each article's neighbours at each stage that it reaches, in a model fitted on the others."""
+    classes, y = np.unique(articles["label"], return_inverse=True)
+    whole, titles, rows = Split(*read_all(articles), y), articles["title"].to_numpy(), []
+    for own in range(len(y)):
+        rest, article = np.delete(np.arange(len(y)), own), whole.take(np.array([own]))
+        model = ProgressiveTextClassifier(n_neighbors, alpha=alpha, beta=beta).fit_counts(
+            *whole.take(rest)
+        )
+        found = read_through(model, article)
+        visits = _visits(found).assign(document=titles[own], truth=classes[y[own]])
+        for visit in visits.assign(route=" → ".join(visits["stage"])).to_dict("records"):
+            s = STAGES.index(visit["stage"])
+            stage, visit["label"] = model.stages_[s], classes[found.label[s, 0]]
+            query = stage.weights.transform(article.counts[s])
+            nearest, cosines, _ = stage.model.index.search(query, n_neighbors)
+            for row, cosine in zip(rest[stage.model.order[nearest[0]]], cosines[0], strict=True):
+                rows.append(
+                    visit | {"neighbour": titles[row], "votes": classes[y[row]], "cosine": cosine}
+                )
     return pd.DataFrame(rows)
 
 
