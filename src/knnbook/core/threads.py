@@ -6,8 +6,9 @@ compile faster, survive a fork, and may be called from several threads at once.
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
+from threading import Lock
 from typing import TypeVar
 
 import numba
@@ -15,7 +16,11 @@ from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
-_pools = cache(ThreadpoolController)
+
+@cache
+def _pools() -> ThreadpoolController:
+    """BLAS alone: lifting a limit resets every library that the controller knows."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 def n_threads() -> int:
@@ -23,9 +28,34 @@ def n_threads() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
+class _SharedLimit:
+    """BLAS has one limit for the whole process: the first caller in sets it, the last out lifts it.
+
+    ``threadpool_limits`` alone puts back what it found, which may be another caller's limit.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._callers, self._undo = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._callers == 0:
+                self._undo.enter_context(_pools().limit(limits=1))
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if self._callers == 0:
+                self._undo.close()
+
+
+_limit = _SharedLimit()
+
+
 def one_blas_thread() -> AbstractContextManager:
     """BLAS threads only get in the way of ours, and change how sums are rounded."""
-    return _pools().limit(limits=1, user_api="blas")
+    return _limit
 
 
 def map_blocks(work: Callable[[slice], T], n: int, size: int) -> list[T]:
