@@ -10,8 +10,9 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import minmax_scale
 from threadpoolctl import threadpool_limits
 
-import knnbook
 from benchmarks.harness import Row, clock, isolated, typical
+from knnbook import AAKNNClassifier
+from knnbook.aaknn.protocol import paper_aaknn
 from knnbook.aaknn.reference import algorithm_1, support
 from knnbook.datasets import load
 
@@ -32,9 +33,14 @@ def data(case: str | tuple[int, int]) -> list[np.ndarray]:
     return train_test_split(minmax_scale(X), y, train_size=n, random_state=0)
 
 
+def fitted(X: np.ndarray, y: np.ndarray) -> AAKNNClassifier:
+    """The paper's method. Its range of λ₁ leaves most codes empty, which would time nothing."""
+    return paper_aaknn(X, y, lambda1=0.06 * float(np.vdot(X, X)) / len(X), lambda2=0.1)
+
+
 def ours(case: str | tuple[int, int]) -> Row:
     X, Q, y, truth = data(case)
-    first, model = clock(lambda: knnbook.AAKNNClassifier().fit(X, y))
+    first, model = clock(lambda: fitted(X, y))
     first += clock(lambda: model.predict(Q[:1]))[0]
     seconds, answers = clock(lambda: model.predict(Q))
     return {
@@ -68,7 +74,7 @@ def printed(A: np.ndarray, y: np.ndarray, lambda1: float, lambda2: float) -> np.
 def peer(case: str | tuple[int, int], method: str) -> Row:
     """The loop alone, on a sample of the queries. It is given our filter's candidates for free."""
     X, Q, y, truth = data(case)
-    model = knnbook.AAKNNClassifier().fit(X, y)
+    model = fitted(X, y)
     code, count = (lars, 200) if method == "lars_path" else (printed, 6)
     balls = [row.nonzero()[0] for row in model.candidates(Q[:count]).toarray()]
     sample = [q for q, ball in enumerate(balls) if code is lars or len(ball) <= LARGEST_BALL]

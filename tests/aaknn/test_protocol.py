@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from knnbook import AAKNNClassifier
 from knnbook.aaknn import protocol
 
 
@@ -33,3 +34,16 @@ def test_a_lead_compares_the_nearest_pair_at_the_best_landmark_count():
         3,
         3,
     )
+
+
+def test_the_papers_reading_leaves_no_parameter_to_its_default(monkeypatch):
+    names, given = set(AAKNNClassifier().get_params()), {}
+
+    def record(lambda1, lambda2, **settings):
+        given.update(settings, lambda1=lambda1, lambda2=lambda2)
+        return AAKNNClassifier(**given)
+
+    monkeypatch.setattr(protocol, "AAKNNClassifier", record)
+    next(protocol.each_split("haberman", 1, seed=0)).aaknn()
+    assert set(given) == names
+    assert (given["voters"], given["n_centers"], given["min_candidates"]) == ("all", 59, 15)

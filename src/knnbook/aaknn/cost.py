@@ -11,8 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import AKNN, KNN
-from knnbook.aaknn.classifier import AAKNNClassifier
-from knnbook.aaknn.protocol import Split, each_split
+from knnbook.aaknn.protocol import NEIGHBORS, Split, each_split
 
 
 def _seconds(job: Callable[[], object]) -> float:
@@ -47,7 +46,7 @@ def _algorithm_2(split: Split, centres: np.ndarray, y: np.ndarray, steps: int) -
 def memory(dataset: str, *, seed: int) -> pd.DataFrame:
     """The peak of the arrays that one reweighting step allocates. Later steps need no more."""
     split = next(each_split(dataset, 1, seed))
-    centres = AAKNNClassifier().fit(split.X, split.y).centers_
+    centres = split.aaknn().centers_
     peaks = [_peak_bytes(partial(_algorithm_2, split, centres, y, 1)) for y in split.Q]
     peak = {
         "AAKNN": np.mean(peaks),
@@ -64,10 +63,13 @@ def query_times(dataset: str, *, queries: int, steps: int, seed: int) -> pd.Data
     """Seconds per query. Every reweighted method takes ``steps`` steps: the a of §2.6."""
     split = next(each_split(dataset, 1, seed))
     X, y, Q, few = split.X, split.y, split.Q, split.Q[:queries]
-    ours = AAKNNClassifier(split.lambda1, split.lambda2).fit(X, y)
+    ours = split.aaknn()
     jobs: dict[str, tuple[Callable[[], object], int]] = {
-        "KNN": (partial(KNN().fit(X, y).predict, Q), len(Q)),
-        "AKNN": (partial(AKNN().fit(X, y).predict, Q), len(Q)),
+        "KNN": (partial(KNN(NEIGHBORS).fit(X, y).predict, Q), len(Q)),
+        "AKNN": (
+            partial(AKNN(NEIGHBORS, exact=False, random_state=0).fit(X, y).predict, Q),
+            len(Q),
+        ),
         "AAKNN": (lambda: [_algorithm_2(split, ours.centers_, q, steps) for q in few], len(few)),
         "CM-KNN": (partial(_one_inverse, split, Q, steps), len(Q)),
         "CM-KNN, an inverse per query": (partial(_one_inverse, split, Q[:1], steps), 1),

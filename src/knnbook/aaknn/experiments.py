@@ -8,9 +8,8 @@ import pandas as pd
 
 from knnbook.aaknn import protocol
 from knnbook.aaknn.baselines import AKNN, KNN, LCKNN, RCKNN, KTree
-from knnbook.aaknn.classifier import AAKNNClassifier
 from knnbook.aaknn.cmknn import CMKNN
-from knnbook.aaknn.protocol import Split, each_split
+from knnbook.aaknn.protocol import Split, each_split, paper_aaknn
 from knnbook.core.neighbors import NeighborIndex
 
 Ranges = Sequence[Sequence[float]]
@@ -30,7 +29,7 @@ def two_queries(*, seed: int, n_neighbors: int, lambda1: float, lambda2: float) 
     votes = KNN(n_neighbors).fit(X, y).predict(Q)
     agrees = y[neighbours] == votes[:, None]
     chosen = [np.cumprod(run, axis=1).sum(axis=1).argmax() for run in (agrees, ~agrees)]
-    model = AAKNNClassifier(lambda1, lambda2, random_state=seed).fit(X, y)
+    model = paper_aaknn(X, y, lambda1, lambda2, random_state=seed)
     points = pd.DataFrame({"x1": X[:, 0], "x2": X[:, 1], "label": y})
     return pd.concat(
         points.assign(
@@ -52,7 +51,7 @@ def trace(dataset: str, *, query: int, lambda1: float, lambda2: float, seed: int
     split = next(each_split(dataset, 1, seed))
     if not 0 <= query < len(split.Q):
         raise ValueError(f"query must be from 0 to {len(split.Q) - 1}; got {query}.")
-    model = AAKNNClassifier(lambda1, lambda2, random_state=seed).fit(split.X, split.y)
+    model = paper_aaknn(split.X, split.y, lambda1, lambda2, random_state=seed)
     y = split.Q[[query]]
     voters, answer = split.y[model.ballots(y).indices], model.predict(y)[0]
     counts = {
@@ -72,7 +71,7 @@ def lambda_grid(dataset: str, *, lambdas: Sequence[float], splits: int, seed: in
     """RMSE on class numbers and on one-hot scores: mean and standard deviation over splits."""
     rows = []
     for split in each_split(dataset, splits, seed):
-        model = AAKNNClassifier(random_state=split.number).fit(split.X, split.y)
+        model = split.aaknn()
         one_hot = np.eye(len(model.classes_))[split.truth]
         for lambda1, lambda2 in itertools.product(lambdas, lambdas):
             shares = model.set_params(lambda1=lambda1, lambda2=lambda2).predict_proba(split.Q)
@@ -87,9 +86,7 @@ def sparsity(dataset: str, *, lambdas: Sequence[float], splits: int, seed: int) 
     """The mean number of non-zero weights in a code, and the share of empty codes, by λ₁."""
     rows = []
     for split in each_split(dataset, splits, seed):
-        model = AAKNNClassifier(lambda2=split.lambda2, random_state=split.number).fit(
-            split.X, split.y
-        )
+        model = split.aaknn()
         for lambda1 in lambdas:
             sizes = np.diff(model.set_params(lambda1=lambda1).sparse_codes(split.Q).indptr)
             rows.append([lambda1, sizes.mean(), 100 * np.mean(sizes == 0)])
@@ -104,12 +101,12 @@ def _votes(
     seed, lambda1, lambda2 = split.number, split.lambda1, split.lambda2
     models = {
         ("KNN", 0): KNN(k),
-        ("AKNN", 0): AKNN(k, random_state=seed),
+        ("AKNN", 0): AKNN(k, exact=False, random_state=seed),
         **{("LC-KNN", count): LCKNN(k, count, seed) for count in landmarks},
         ("RC-KNN", 0): RCKNN(k, seed),
         ("CM-KNN", 0): CMKNN(lambda1, lambda1 / 10, lambda2, k),
         ("kTree", 0): KTree(lambda1, lambda2),
-        ("AAKNN", 0): AAKNNClassifier(lambda1, lambda2, n_neighbors=k, random_state=seed),
+        ("AAKNN", 0): split.aaknn(n_neighbors=k),
     }
     for (method, count), model in models.items():
         if method not in without:
@@ -166,7 +163,7 @@ def rows_used(dataset: str, *, centres_per_root: float, splits: int, seed: int) 
     for split in each_split(dataset, splits, seed):
         n = len(split.X)
         m = min(int(np.ceil(centres_per_root * n**0.5)), n)
-        model = AAKNNClassifier(n_centers=m, random_state=split.number).fit(split.X, split.y)
+        model = split.aaknn(n_centers=m)
         kept = np.diff(model.candidates(split.Q).indptr)
         tables.append(
             pd.DataFrame(

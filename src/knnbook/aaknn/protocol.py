@@ -1,18 +1,20 @@
 """The paper's protocol: repeated 70/30 splits, random λ, and how a vote is scored."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
 
+from knnbook.aaknn.classifier import AAKNNClassifier
 from knnbook.core.intervals import Interval, over_splits
 from knnbook.datasets.tables import load
 
 SCALERS = {"min-max": MinMaxScaler, "z-score": StandardScaler, "unit length": Normalizer}
 STABLE = ((1, 7), (0.01, 5))  # the ranges of λ₁ and λ₂ that §3.1 recommends
+NEIGHBORS = 7  # the K that Figure 1 draws
 
 
 class Split(NamedTuple):
@@ -23,6 +25,31 @@ class Split(NamedTuple):
     truth: np.ndarray
     lambda1: float
     lambda2: float
+
+    def aaknn(self, **changes: Any) -> AAKNNClassifier:
+        """``paper_aaknn`` on this split, with its λ, and its number as the seed."""
+        own = {"lambda1": self.lambda1, "lambda2": self.lambda2, "random_state": self.number}
+        return paper_aaknn(self.X, self.y, **own | changes)
+
+
+def paper_aaknn(
+    X: np.ndarray, y: np.ndarray, lambda1: float, lambda2: float, **changes: Any
+) -> AAKNNClassifier:
+    """AAKNN fitted as we read the paper, but for ``changes``. Nothing is left to a default."""
+    n = len(X)
+    settings: dict[str, Any] = {
+        "sigma": 1.0,
+        "use_filter": True,
+        "n_centers": min(int(np.ceil(4 * n**0.5)), n),
+        "min_candidates": int(np.ceil(n**0.5)),
+        "balls": "replace",
+        "voters": "all",
+        "ties": "all",
+        "empty": "knn",
+        "n_neighbors": min(NEIGHBORS, n),
+        "random_state": 0,
+    }
+    return AAKNNClassifier(lambda1, lambda2, **settings | changes).fit(X, y)
 
 
 def each_split(

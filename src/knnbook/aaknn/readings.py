@@ -7,8 +7,7 @@ import pandas as pd
 
 from knnbook.aaknn import protocol, reference
 from knnbook.aaknn.baselines import AKNN, KNN
-from knnbook.aaknn.classifier import AAKNNClassifier
-from knnbook.aaknn.protocol import each_split
+from knnbook.aaknn.protocol import NEIGHBORS, each_split, paper_aaknn
 
 
 def _readings(scaling: str, n: int, k: int) -> dict[str, dict[str, Any]]:
@@ -38,14 +37,13 @@ def alternatives(dataset: str, *, n_neighbors: int, splits: int, seed: int) -> p
     """AAKNN under each reading, with its lead over the baselines on the same scaled split."""
     rows = []
     for scaling in protocol.SCALERS:
-        for number, X, y, Q, truth, lambda1, lambda2 in each_split(dataset, splits, seed, scaling):
-            aknn = AKNN(n_neighbors, random_state=number).fit(X, y).predict_proba(Q)
+        for split in each_split(dataset, splits, seed, scaling):
+            number, X, y, Q, truth, *_ = split
+            aknn = AKNN(n_neighbors, exact=False, random_state=number).fit(X, y).predict_proba(Q)
             knn = KNN(n_neighbors).fit(X, y).predict_proba(Q)
             for reading, changes in _readings(scaling, len(X), n_neighbors).items():
-                model = AAKNNClassifier(
-                    lambda1, lambda2, n_neighbors=n_neighbors, random_state=number
-                )
-                shares = model.set_params(**changes).fit(X, y).predict_proba(Q)
+                model = split.aaknn(n_neighbors=n_neighbors, **changes)
+                shares = model.predict_proba(Q)
                 accuracy = protocol.accuracy(shares, truth)
                 rows.append(
                     {
@@ -66,7 +64,7 @@ def against_algorithm_1(
 ) -> pd.DataFrame:
     """The exact code beside Algorithm 1's on a few queries, and the size of the Laplacian term."""
     _, X, y, Q, *_ = next(each_split(dataset, 1, seed))
-    model, Q = AAKNNClassifier(lambda1, lambda2).fit(X, y), Q[:queries]
+    model, Q = paper_aaknn(X, y, lambda1, lambda2), Q[:queries]
     rows = []
     kept, ballots = model.candidates(Q).toarray(), model.ballots(Q).toarray()
     for query, mask, ballot, answer in zip(Q, kept, ballots, model.predict(Q), strict=True):
@@ -75,7 +73,7 @@ def against_algorithm_1(
         printed = (
             KNN(voters.sum()).fit(X[mask][voters], y[mask][voters])
             if voters.any()
-            else KNN().fit(X, y)
+            else KNN(NEIGHBORS).fit(X, y)
         )
         rows.append(
             {
