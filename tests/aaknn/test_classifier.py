@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
+from sklearn.datasets import make_blobs, make_circles
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import minmax_scale, scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from knnbook import AAKNNClassifier
+from knnbook import AAKNNClassifier, SimplexKNNClassifier
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import KNN
+from knnbook.aaknn.solver import solve
 from knnbook.datasets import load
 
 
@@ -16,7 +20,7 @@ def test_scikit_learn_conventions(estimator, check):
 def test_the_worked_example():
     X, y = np.array([[0.6, 0], [1, 0], [0, 0.5], [0, 1]]), np.array([0.9, 0.3])
     assert reference.annular_filter(X, X[:1], y, least=2).tolist() == [0, 1, 2]
-    model = AAKNNClassifier(0.4, 0, use_filter=False).fit(X[:3], list("aba"))
+    model = AAKNNClassifier(0.4, 0, use_filter=False, voters="all").fit(X[:3], list("aba"))
     np.testing.assert_allclose(model.sparse_codes([y]).toarray(), [[0, 0.7, 0]])
     assert model.predict([y]) == ["b"]
     assert model.set_params(lambda1=0.2).ballots([y]).indices.tolist() == [1, 2]
@@ -25,9 +29,9 @@ def test_the_worked_example():
 @pytest.mark.parametrize(
     ("reading", "votes"),
     [
-        ({}, [1, 1, 1, 0]),
+        ({"voters": "all"}, [1, 1, 1, 0]),
         ({"voters": "positive"}, [1, 1, 0, 0]),
-        ({"ties": "vertex"}, [1, 0, 1, 0]),
+        ({"voters": "all", "ties": "vertex"}, [1, 0, 1, 0]),
         ({"voters": "weighted"}, [0.75, 0.75, 0.5, 0]),
     ],
 )
@@ -38,6 +42,62 @@ def test_rows_that_tie_all_vote(reading, votes):
     np.testing.assert_allclose(
         model.predict_proba([[2, -1]])[0, 0], sum(votes[:2]) / sum(votes), 1e-6
     )
+
+
+def test_the_blended_vote_by_hand():
+    model = AAKNNClassifier(1, use_filter=False, n_neighbors=1)
+    model.fit([[4, 0], [1, 0], [0, 1]], list("abb"))
+    np.testing.assert_allclose(model.sparse_codes([[2, -1]]).toarray(), [[15 / 32, 0, -0.5]])
+    # The one positive row lies at a squared distance of 5, and the neighbour at 2.
+    np.testing.assert_allclose(model.ballots([[2, -1]]).toarray(), [[0.5 * 2 / 5, 1, 0]])
+    np.testing.assert_allclose(model.predict_proba([[2, -1]]), [[1 / 6, 5 / 6]])
+
+
+def shapes(d, rng):
+    """Sets on which the code alone votes badly."""
+    X = rng.uniform(-1, 1, (900, d))
+    yield X, (X[:, :2] > 0) @ [1, 2]
+    y = rng.integers(2, size=900)
+    yield rng.normal(size=(900, d)) + (2 * y[:, None] - 1) * 1.5 / d**0.5, y
+    yield make_circles(900, noise=0.1, factor=0.5, random_state=d)
+    X, y = make_blobs(900, d, centers=5, cluster_std=2 * d**0.5, random_state=d)
+    yield X + 1000, y
+    yield np.round(X / X.std()), y
+
+
+@pytest.mark.parametrize("scaled", [np.asarray, minmax_scale, scale])
+def test_the_defaults_are_as_accurate_as_knn(scaled):
+    rng, leads = np.random.default_rng(0), []
+    for X, y in (data for d in (2, 5, 20) for data in shapes(d, rng)):
+        X = scaled(X)
+        ours, *rivals = (
+            model.fit(X[:500], y[:500]).score(X[500:], y[500:])
+            for model in (AAKNNClassifier(), KNeighborsClassifier(), KNeighborsClassifier(7))
+        )
+        leads.append(ours - np.array(rivals))
+    assert np.mean(leads, axis=0).min() > -0.005 and np.min(leads) > -0.05
+
+
+@pytest.mark.parametrize("classifier", [AAKNNClassifier, SimplexKNNClassifier])
+@pytest.mark.parametrize("names", [["a", "b", "c"], ["c", "b", "a"]])
+def test_stray_labels_on_repeated_rounded_rows_are_outvoted(classifier, names):
+    rng = np.random.default_rng(0)
+    X = rng.integers(3, size=(2000, 2))
+    truth = X.sum(axis=1) % 3
+    y = np.where(rng.random(2000) < 0.2, rng.integers(3, size=2000), truth)
+    assert classifier().fit(X, np.take(names, y)).score(X, np.take(names, truth)) == 1
+
+
+def test_repeated_queries_are_coded_once(monkeypatch):
+    X, coded = np.random.default_rng(0).integers(2, size=(3000, 3)), []
+
+    def counting(X, Q, *rest):
+        coded.append(len(Q))
+        return solve(X, Q, *rest)
+
+    monkeypatch.setattr("knnbook.aaknn.classifier.solve", counting)
+    assert AAKNNClassifier().fit(X, X[:, 0]).score(X, X[:, 0]) == 1
+    assert sum(coded) == 8
 
 
 def test_an_empty_code_takes_the_knn_vote():

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import minmax_scale
 
@@ -35,13 +36,15 @@ def awkward(kind, rng):
 
 
 def check_optimality(X, y, Q, **parameters):
-    model = AAKNNClassifier(**parameters).fit(X, y)
+    model = AAKNNClassifier(voters="all", **parameters).fit(X, y)
     kept, codes = model.candidates(Q).toarray(), model.sparse_codes(Q).toarray()
     assert not codes[~kept].any()
     for query, mask, code, ballot in zip(Q, kept, codes, model.ballots(Q).toarray(), strict=True):
         A, w = X[mask], code[mask]
         z = A.T @ w
-        gradient = 2 * A @ (z - query + model.lambda2 * reference.laplacian(A, model.sigma) @ z)
+        gaps = pdist(A.T, "sqeuclidean")
+        sigma = np.median(gaps[gaps > 0]) if model.sigma == "median" else model.sigma
+        gradient = 2 * A @ (z - query + model.lambda2 * reference.laplacian(A, sigma) @ z)
         slack = np.abs(gradient) / model.lambda1 - 1
         assert slack.max() <= 1e-6
         np.testing.assert_allclose(gradient[w != 0] / model.lambda1, -np.sign(w[w != 0]), atol=1e-6)
@@ -66,6 +69,23 @@ def test_codes_are_optimal_on_awkward_data(kind):
             sigma=rng.choice([1.0, 100.0]),
             use_filter=bool(rng.integers(2)),
         )
+
+
+@pytest.mark.parametrize("kind", ["uniform", "clustered", "duplicated", "binary", "offset"])
+@pytest.mark.parametrize(("lambda2", "sigma"), [(0, 1.0), (0.1, 1.0), (5, 30.0), (1, "median")])
+@pytest.mark.parametrize("n", [30, 170])
+def test_codes_are_optimal_with_many_features(kind, lambda2, sigma, n):
+    rng = np.random.default_rng(n)
+    X = rng.random((n + 8, 150))
+    X = {
+        "uniform": X,
+        "clustered": X[rng.integers(4, size=n + 8)] + X * rng.random((n + 8, 1)) / 5,
+        "duplicated": X[rng.integers(9, size=n + 8)][:, rng.integers(60, size=150)],
+        "binary": 1.0 * (X < 0.04),
+        "offset": X + 30,
+    }[kind]
+    y = np.arange(n) % 2
+    check_optimality(X[8:], y, X[:8], lambda1=0.5, lambda2=lambda2, sigma=sigma)
 
 
 @pytest.mark.parametrize("name", ["balance", "haberman"])

@@ -155,7 +155,7 @@ class KTree(VotingClassifier):
         n = len(self._X)
         others = Balls(np.tile(np.arange(n), 2), np.arange(n) + 1, np.full(n, max(n - 1, 1)))
         codes = solve(self._X, self._X, others, self.lambda1, self.lambda2, 1.0)
-        ks = np.maximum(np.diff(codes.indptr), 1)
+        ks = np.maximum(np.bincount(codes.queries, minlength=n), 1)
         self.tree_ = DecisionTreeClassifier(random_state=0).fit(self._X, ks)
         self._index = NeighborIndex(self._X)
 

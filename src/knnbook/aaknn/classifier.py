@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.spatial.distance import pdist
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from knnbook.aaknn.filter import AnnularFilter, Balls, seed_centres
-from knnbook.aaknn.solver import Codes, solve
+from knnbook.aaknn.solver import NARROW, Codes, solve
 from knnbook.core.neighbors import NeighborIndex
 from knnbook.core.threads import map_blocks
-from knnbook.core.vote import Tally, VotingClassifier, vote, vote_neighbours
+from knnbook.core.vote import Tally, VotingClassifier, distinct_rows, vote, vote_neighbours
 
 COUNT = Interval(Integral, 1, None, closed="left")
 POSITIVE = Interval(Real, 0, None, closed="neither")
 NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
+CODE_VOTE = 0.5  # a code's blended vote beside its neighbours'; chosen on benchmarks/accuracy.py
 
 
 def row_count(name: str, given: int | None, default: float, n: int) -> int:
@@ -35,8 +35,8 @@ class AAKNNClassifier(VotingClassifier):
     """Let the rows vote at which w minimises ‖Xᵀw − y‖² + λ₁‖w‖₁ + λ₂ wᵀX L Xᵀw.
 
     y is the query, X the training rows that the annular filter keeps for it, and L a Laplacian
-    over their features. The objective depends on the features' origin and unit, so scale them
-    first. Zhang, Liu, Wu and Kuang, Computer Engineering and Applications 55(23), 2019.
+    over their features. Zhang, Liu, Wu and Kuang, Computer Engineering and Applications 55(23),
+    2019. The defaults are chosen for use; ``aaknn.protocol.paper_aaknn`` has the paper's settings.
 
     Parameters
     ----------
@@ -44,7 +44,7 @@ class AAKNNClassifier(VotingClassifier):
         The weight of sparsity. Larger values leave fewer voters. By default it follows the data:
         0.06 times the mean squared length of a training row.
     lambda2 : float
-        The weight of the Laplacian term.
+        The weight of the Laplacian term, which compares every two features of each ball.
     sigma : float or "median"
         The width of the kernel in L; "median" is each ball's median squared feature distance.
     use_filter : bool
@@ -55,15 +55,17 @@ class AAKNNClassifier(VotingClassifier):
         The least size of a ball; by default √n.
     balls : {"replace", "accumulate"}
         What the next centre's ball does to one that was too small.
-    voters : {"all", "positive", "weighted"}
-        One vote for each row of the code; for each with a positive weight; or votes of \\|w\\|.
-        "all" is the paper's rule. On data that is centred on zero, the others do better.
+    voters : {"blended", "all", "positive", "weighted"}
+        "blended": the ``n_neighbors`` nearest rows share one vote, and the rows with positive
+        weights share half a vote by w, less for a row that lies beyond those neighbours.
+        "all", the paper's rule: one vote for each row of the code. "positive": for each with a
+        positive weight. "weighted": votes of \\|w\\|.
     ties : {"all", "vertex"}
         Whether rows that tie with the support vote too, which makes the vote unique.
     empty : {"knn", "majority"}
-        What answers for a query with no voters.
+        What answers for a query whose code has no voters.
     n_neighbors : int or None
-        The K of that KNN vote; by default 7, or every row if there are fewer.
+        The nearest rows in a KNN or blended vote; by default 7, or every row if there are fewer.
     random_state : int, RandomState or None
         Seeds the centres.
     """
@@ -76,7 +78,7 @@ class AAKNNClassifier(VotingClassifier):
         "n_centers": [COUNT, None],
         "min_candidates": [COUNT, None],
         "balls": [StrOptions({"replace", "accumulate"})],
-        "voters": [StrOptions({"all", "positive", "weighted"})],
+        "voters": [StrOptions({"blended", "all", "positive", "weighted"})],
         "ties": [StrOptions({"all", "vertex"})],
         "empty": [StrOptions({"knn", "majority"})],
         "n_neighbors": [COUNT, None],
@@ -86,14 +88,14 @@ class AAKNNClassifier(VotingClassifier):
     def __init__(
         self,
         lambda1: float | None = None,
-        lambda2: float = 0.1,
+        lambda2: float = 0.0,
         sigma: float | str = 1.0,
         *,
         use_filter: bool = True,
         n_centers: int | None = None,
         min_candidates: int | None = None,
         balls: str = "replace",
-        voters: str = "all",
+        voters: str = "blended",
         ties: str = "all",
         empty: str = "knn",
         n_neighbors: int | None = None,
@@ -122,7 +124,7 @@ class AAKNNClassifier(VotingClassifier):
 
         def mark(Q: np.ndarray, balls: Balls) -> sparse.csr_array:
             rows = np.concatenate([balls.of(q) for q in range(len(Q))])
-            return self._matrix(np.ones(len(rows), bool), rows, np.r_[0, np.cumsum(balls.sizes)])
+            return self._matrix(np.ones(len(rows), bool), rows, balls.sizes)
 
         return self._in_given_order(X, mark)
 
@@ -131,18 +133,19 @@ class AAKNNClassifier(VotingClassifier):
 
         def code(Q: np.ndarray, balls: Balls) -> sparse.csr_array:
             codes = self._solve(Q, balls)
-            return self._matrix(codes.weights, codes.rows, codes.indptr)
+            return self._matrix(codes.weights, codes.rows, np.bincount(codes.queries, None, len(Q)))
 
         return self._in_given_order(X, code)
 
     def ballots(self, X: ArrayLike) -> sparse.csr_array:
         """Each row's vote, queries × training rows. A query's K is its number of entries."""
-        return self._in_given_order(X, lambda Q, balls: self._ballots(self._solve(Q, balls)))
+        return self._in_given_order(X, lambda Q, balls: self._ballots(Q, balls)[0])
 
     def _fit(self) -> None:
         n = len(self._X)
         self._k = row_count("n_neighbors", self.n_neighbors, 7, n)
         self._index = NeighborIndex(self._X)
+        self._distinct = distinct_rows(self._X)
         self._usual_lambda1 = 0.06 * float(np.vdot(self._X, self._X)) / n or 1.0
         if self.use_filter:
             m = row_count("n_centers", self.n_centers, 4 * n**0.5, n)
@@ -151,11 +154,17 @@ class AAKNNClassifier(VotingClassifier):
             self._filter = AnnularFilter(self._index, self.centers_, least)
 
     def _tally(self, Q: np.ndarray) -> Tally:
+        if self._distinct[-1] >= len(self._X) // 2:
+            return self._tally_each(Q)
+        # Most rows are copies, and each copy votes. Queries will repeat too: answer each once.
+        distinct, places = np.unique(Q, axis=0, return_inverse=True)
+        return Tally(*(part[places] for part in self._tally_each(distinct)))
+
+    def _tally_each(self, Q: np.ndarray) -> Tally:
         n_classes = len(self.classes_)
 
         def count(block: np.ndarray, balls: Balls) -> Tally:
-            codes = self._solve(block, balls)
-            return vote(self._ballots(codes), codes.distances, self._y, n_classes)
+            return vote(*self._ballots(block, balls), self._y, n_classes)
 
         blocks, places = self._by_blocks(Q, count)
         tally = Tally(*(np.concatenate(parts)[places] for parts in zip(*blocks, strict=True)))
@@ -187,33 +196,58 @@ class AAKNNClassifier(VotingClassifier):
 
         # Enough work in a block to be worth a thread, and few enough balls to hold at once.
         effort = self._X.size + 4 * Q.shape[1] ** 2
-        size = min(max(2**21 // effort, len(Q) // 16, 4), 2**24 // n + 1, 4096)
+        wanted = max(2**21 // effort, len(Q) // 16, 4)
+        if Q.shape[1] > max(n, NARROW):
+            wanted = len(Q)  # the solver shares each ball's work, and has threads of its own
+        size = min(wanted, 2**24 // n + 1, 4096)
         return map_blocks(on_block, len(Q), size), np.argsort(order)
 
     def _solve(self, Q: np.ndarray, balls: Balls) -> Codes:
-        sigma: Any = self.sigma
-        if sigma == "median":
-            gaps = (pdist(self._X[balls.of(q)].T, "sqeuclidean") for q in range(len(Q)))
-            sigma = np.array([np.median(gap[gap > 0]) if gap.any() else 1.0 for gap in gaps])
-        return solve(self._X, Q, balls, self.lambda1_, self.lambda2, sigma)
+        return solve(self._X, Q, balls, self.lambda1_, self.lambda2, self.sigma)
 
-    def _ballots(self, codes: Codes) -> sparse.csr_array:
-        votes = self._shared_sizes(codes) if self.voters == "weighted" else np.ones(len(codes.rows))
-        if self.voters == "positive":
+    def _ballots(self, Q: np.ndarray, balls: Balls) -> tuple[sparse.csr_array, np.ndarray]:
+        """The votes, and beside each its row's squared distance from the query."""
+        codes = self._solve(Q, balls)
+        queries, rows, distances = codes.queries, codes.rows, codes.distances
+        by_size = self.voters in ("blended", "weighted")
+        votes = self._shared_sizes(codes) if by_size else np.ones(len(rows))
+        if self.voters in ("blended", "positive"):
             votes *= codes.signs > 0
         if self.ties == "vertex":
             votes *= codes.weights != 0
-        return self._matrix(votes, codes.rows, codes.indptr)
+        if self.voters == "blended":
+            queries, rows, votes, distances = self._blend(Q, codes, votes)
+        return self._matrix(votes, rows, np.bincount(queries, minlength=len(Q))), distances
 
     def _shared_sizes(self, codes: Codes) -> np.ndarray:
         """|w|, spread over each row's duplicates, whose classes may differ."""
-        query = np.repeat(np.arange(len(codes.indptr) - 1), np.diff(codes.indptr))
-        keys = np.column_stack([query, self._X[codes.rows]])
-        _, group, size = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
+        keys = codes.queries * len(self._X) + self._distinct[codes.rows]
+        _, group, size = np.unique(keys, return_inverse=True, return_counts=True)
         return (np.bincount(group, np.abs(codes.weights)) / size)[group]
 
-    def _matrix(self, values: np.ndarray, rows: np.ndarray, indptr: np.ndarray) -> sparse.csr_array:
-        return sparse.csr_array((values, rows, indptr), shape=(len(indptr) - 1, len(self._X)))
+    def _blend(self, Q: np.ndarray, codes: Codes, sizes: np.ndarray) -> list[np.ndarray]:
+        """The queries, rows, votes and distances of the codes' voters and the nearest rows.
+
+        A code favours long rows that point the query's way, however far off they lie. So a row
+        beyond the last neighbour loses weight with its squared distance.
+        """
+        distances, neighbours = self._index.query(Q, self._k)
+        totals = np.bincount(codes.queries, sizes, len(Q))
+        reach = distances[codes.queries, -1]
+        votes = CODE_VOTE * sizes / np.where(totals > 0, totals, 1)[codes.queries]
+        beyond = codes.distances > reach
+        votes[beyond] *= reach[beyond] / codes.distances[beyond]
+        queries = np.repeat(np.arange(len(Q)), self._k)
+        equal = (totals > 0)[queries] / self._k  # an empty code is left to ``empty``
+        coded = codes.queries, codes.rows, votes, codes.distances
+        nearest = queries, neighbours.ravel(), equal, distances.ravel()
+        order = np.argsort(np.r_[codes.queries, queries], kind="stable")
+        return [np.concatenate(both)[order] for both in zip(coded, nearest, strict=True)]
+
+    def _matrix(self, values: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> sparse.csr_array:
+        """Queries × training rows, from the entries of each query in turn and their ``counts``."""
+        starts = np.concatenate(([0], np.cumsum(counts)))
+        return sparse.csr_array((values, rows, starts), shape=(len(counts), len(self._X)))
 
     def _in_given_order(
         self, X: ArrayLike, work: Callable[[np.ndarray, Balls], sparse.csr_array]
@@ -221,6 +255,6 @@ class AAKNNClassifier(VotingClassifier):
         blocks, places = self._by_blocks(self._queries(X), work)
         stacked = sparse.vstack(blocks, format="csr")[places]
         stacked.eliminate_zeros()
-        return self._matrix(
-            stacked.data, self._order[stacked.indices], stacked.indptr
-        ).sorted_indices()
+        given = self._matrix(stacked.data, self._order[stacked.indices], np.diff(stacked.indptr))
+        given.sum_duplicates()  # a row may vote both in the code and as a neighbour
+        return given

@@ -6,16 +6,26 @@ this at a time, by the dual active-set method of Goldfarb and Idnani (Mathematic
 1983). The active rows stay linearly independent, so ties and duplicates need no special care.
 """
 
+from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg
+from scipy.spatial.distance import pdist
 
 from knnbook.aaknn.filter import Balls
+from knnbook.aaknn.wide import median_gap, projected_laplacian
 from knnbook.core.kernels import kernel
+from knnbook.core.threads import map_blocks, one_blas_thread
 
 POOL = 48  # rows taken from one pass over the ball, and worked on before the next
 CHUNK = 64  # feature distances are summed this many rows at a time, and kept for the next query
 NEGLIGIBLE = 1e-17  # an entry of λ₂L below this is lost in rounding beside I
+NARROW = 128  # up to this many features, all of L is quicker to build than a ball's basis
+ROWS_A_QUERY = 32  # with no L, a ball's basis pays if it has a query for so many of its rows
+NO_GRAPH = np.empty((0, 0))
 
 solver_kernel = kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 
@@ -23,7 +33,7 @@ solver_kernel = kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 class Codes(NamedTuple):
     """For each query in turn, the rows at which the optimality condition is tight."""
 
-    indptr: np.ndarray
+    queries: np.ndarray
     rows: np.ndarray
     weights: np.ndarray  # w, which is 0 for a row that only ties with the support
     signs: np.ndarray
@@ -31,54 +41,115 @@ class Codes(NamedTuple):
 
 
 def solve(
-    X: np.ndarray,
-    Q: np.ndarray,
-    balls: Balls,
-    lambda1: float,
-    lambda2: float,
-    sigma: float | np.ndarray,
+    X: np.ndarray, Q: np.ndarray, balls: Balls, lambda1: float, lambda2: float, sigma: float | str
 ) -> Codes:
-    """Code each query by the rows of its ball. ``sigma`` may differ from query to query."""
-    sigmas = np.full(len(Q), sigma, dtype=float)
-    indptr, found = _solve_all(X, Q, *balls, lambda1 / 2, float(lambda2), sigmas)
-    rows, *values = found.T
-    return Codes(indptr, rows.astype(np.intp), *values)
+    """Code each query by the rows of its ball. ``sigma`` is a number, or "median"."""
+    d = X.shape[1]
+    wide = (balls.sizes < d) & (d > NARROW)
+    if not wide.any():
+        return _solve_directly(X, Q, balls, lambda1, lambda2, sigma)
+    sharing = defaultdict(list)  # in many dimensions, most balls hold the same rows
+    for q in np.flatnonzero(wide):
+        sharing[np.sort(balls.of(q)).tobytes()].append(q)
+    groups = [*sharing.values(), *np.flatnonzero(~wide)[:, None]]
+    basis_of_all = cache(lambda: _basis(X))
+
+    def solve_group(place: slice) -> Codes:
+        group = groups[place.start]
+        ball = np.sort(balls.of(group[0]))
+        rows, queries = X[ball], Q[group]
+        if wide[group[0]] and (lambda2 > 0 or len(group) * ROWS_A_QUERY >= len(ball)):
+            most = len(X) < min(2 * len(ball), d)  # such balls can share one basis
+            basis = basis_of_all() if most else _basis(rows)
+            codes = _solve_in_span(rows, queries, basis, lambda1, lambda2, sigma)
+        else:
+            whole = Balls.everything(len(rows), len(queries))
+            codes = _solve_directly(rows, queries, whole, lambda1, lambda2, sigma)
+        return codes._replace(queries=np.take(group, codes.queries), rows=ball[codes.rows])
+
+    with one_blas_thread():
+        parts = map_blocks(solve_group, len(groups), 1)
+    fields = [np.concatenate(field) for field in zip(*parts, strict=True)]
+    order = np.argsort(fields[0], kind="stable")
+    return Codes(*(field[order] for field in fields))
+
+
+def _solve_directly(
+    X: np.ndarray, Q: np.ndarray, balls: Balls, lambda1: float, lambda2: float, sigma: float | str
+) -> Codes:
+    if lambda2 == 0:
+        return _codes(X, Q, balls, lambda1, NO_GRAPH)
+    if sigma == "median":
+        gaps = (pdist(X[balls.of(q)].T, "sqeuclidean") for q in range(len(Q)))
+        sigmas = [np.median(gap[gap > 0]) if gap.any() else 1.0 for gap in gaps]
+    else:
+        sigmas = [sigma] * len(Q)
+    return _codes(X, Q, balls, lambda1, np.empty((X.shape[1], X.shape[1])), lambda2, sigmas)
+
+
+def _basis(rows: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span the rows."""
+    return np.ascontiguousarray(linalg.qr(rows.T, mode="economic", check_finite=False)[0])
+
+
+def _solve_in_span(
+    rows: np.ndarray, Q: np.ndarray, basis: np.ndarray,
+    lambda1: float, lambda2: float, sigma: float | str,
+) -> Codes:  # fmt: skip
+    """Xᵀw lies in the span of the rows, so in a basis that holds them the problem is the same."""
+    graph = NO_GRAPH
+    if lambda2 > 0:
+        width = median_gap(rows) if sigma == "median" else float(sigma)
+        graph = lambda2 * projected_laplacian(rows, basis, width)
+    inside = Q @ basis
+    codes = _codes(rows @ basis, inside, Balls.everything(len(rows), len(Q)), lambda1, graph)
+    outside = ((Q - inside @ basis.T) ** 2).sum(axis=1)
+    return codes._replace(distances=codes.distances + outside[codes.queries])
+
+
+def _codes(
+    X: np.ndarray, Q: np.ndarray, balls: Balls, lambda1: float, graph: np.ndarray,
+    lambda2: float = 0, sigmas: ArrayLike = (),
+) -> Codes:  # fmt: skip
+    """``graph`` is λ₂L, or ``NO_GRAPH``. Given ``lambda2``, it is filled anew for each ball."""
+    found = _solve_all(X, Q, *balls, lambda1 / 2, graph, float(lambda2), np.array(sigmas, float))
+    queries, rows, *values = found.T
+    return Codes(queries.astype(np.intp), rows.astype(np.intp), *values)
 
 
 @solver_kernel
 def _solve_all(
     X: np.ndarray, Q: np.ndarray, rows: np.ndarray, starts: np.ndarray, sizes: np.ndarray,
-    bound: float, lambda2: float, sigmas: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    bound: float, graph: np.ndarray, lambda2: float, sigmas: np.ndarray,
+) -> np.ndarray:  # fmt: skip
+    """The fields of ``Codes``, as columns."""
     d, widest, filled = X.shape[1], sizes.max(), 0
-    columns, scores, w = np.empty((d, widest | 8)), np.empty(widest), np.zeros(widest)
-    sums, graph = np.empty(d * (d - 1) // 2), np.empty((d, d))
-    indptr, found, n = np.zeros(len(Q) + 1, np.intp), np.empty((8 * len(Q), 4)), 0
+    stride = widest | 8  # never a large power of two, at which rows evict each other from the cache
+    columns, scores, w = np.empty((d, stride)), np.empty(widest), np.zeros(widest)
+    sums, found, n = np.empty(graph.size // 2), np.empty((8 * len(Q), 5)), 0
     for q in range(len(Q)):
         ball = rows[starts[q] : starts[q] + sizes[q]]
-        if q == 0 or starts[q] != starts[q - 1] or len(ball) < filled or sigmas[q] != sigmas[q - 1]:
+        if q == 0 or starts[q] != starts[q - 1] or len(ball) < filled:
             filled = 0  # else this ball is the last one and some more rows
         for i in range(filled, len(ball)):
             for f in range(d):
                 columns[f, i] = X[ball[i], f]
-        laplacian(columns, filled, len(ball), lambda2, sigmas[q], sums, graph)
+        if lambda2 > 0:
+            known = filled if sigmas[q] == sigmas[q - 1] else 0
+            laplacian(columns, known, len(ball), lambda2, sigmas[q], sums, graph)
         filled = len(ball)
         tight = lasso(X, ball, columns, Q[q], graph, bound, scores[: len(ball)], w)
         for i in range(len(ball)):
             if abs(scores[i]) >= tight or w[i] != 0:
                 if n == len(found):
                     found = np.concatenate((found, found))
-                found[n, 0], found[n, 1], found[n, 2], found[n, 3] = (
-                    ball[i],
-                    w[i],
-                    np.sign(scores[i]),
-                    0,
-                )
+                distance = 0.0
                 for f in range(d):
-                    found[n, 3] += (columns[f, i] - Q[q, f]) ** 2
+                    distance += (X[ball[i], f] - Q[q, f]) ** 2
+                found[n, 0], found[n, 1], found[n, 2] = q, ball[i], w[i]
+                found[n, 3], found[n, 4] = np.sign(scores[i]), distance
                 n, w[i] = n + 1, 0
-        indptr[q + 1] = n
-    return indptr, found[:n]
+    return found[:n]
 
 
 @solver_kernel
@@ -159,7 +230,7 @@ def _admit(
     d, size = len(x), 0.0
     row, u, h, rates = work[0], work[1], work[2], work[3]
     for f in range(d):
-        product = x[f] + _dot(graph, f, x) if graph[f, f] else x[f]
+        product = x[f] + _dot(graph, f, x) if len(graph) and graph[f, f] else x[f]
         row[f], row[d + f] = (x[f], product) if choice > 0 else (-x[f], -product)
     while True:
         norm = _orthogonalise(row, u, h, rates, basis, k)

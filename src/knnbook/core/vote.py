@@ -71,9 +71,14 @@ def vote_neighbours(
     return vote(ballots, distances.ravel(), y, n_classes)
 
 
+def distinct_rows(X: np.ndarray) -> np.ndarray:
+    """A number for each of the sorted rows ``X``, which equal rows share."""
+    return np.cumsum(np.r_[False, (X[1:] != X[:-1]).any(axis=1)])
+
+
 def _interleave(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Reorder each run of equal rows so that any first few have the classes in proportion."""
-    run = np.cumsum(np.r_[False, (X[1:] != X[:-1]).any(axis=1)])
+    run = distinct_rows(X)
     _, first, group, size = np.unique(
         run * len(y) + y, return_index=True, return_inverse=True, return_counts=True
     )
