@@ -42,3 +42,17 @@ def test_a_sampled_method_that_wins_still_answers_every_row(table_of, monkeypatc
     scored = found.scores.groupby("method")["rows"].max()
     assert (scored["AAKNN"], scored["Tuned KNN"]) == (2, 8)
     assert found.results.index.equals(y.index) and "2 rows of each fold" in found.advice.text
+
+
+def test_the_methods_share_one_encoding_of_each_folds_training_rows(table_of, monkeypatch):
+    fitted_on = []
+
+    def counting(X):
+        fitted_on.append(len(X))
+        return columns.encoder(X)
+
+    monkeypatch.setattr(classifiers, "encoder", counting)
+    table = table_of(x=[i % 2 * 100 + i / 50 for i in range(20)], label=[*"ab" * 10])
+    y = inputs.labels(table, "label")
+    found = classifiers.compare_tables(table, columns.features(table, "label")[0], y, 0)
+    assert fitted_on == [16] * 15 and found.results["prediction"].tolist() == y.tolist()

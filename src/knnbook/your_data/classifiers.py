@@ -1,11 +1,12 @@
 """Cross-validate classifiers on a reader's labelled rows, and predict the others."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 
 from knnbook import AAKNNClassifier, ProgressiveTextClassifier, SimplexKNNClassifier
@@ -18,6 +19,8 @@ from knnbook.your_data.inputs import progress
 FOLDS = 5
 REPEATED_BELOW = 2000  # fewer labelled rows are cross-validated three times over
 SLOW, SLOW_ROWS = "AAKNN", 400  # it solves a lasso for every query
+
+Pair = tuple[pd.DataFrame, pd.DataFrame]  # training rows and queries
 
 
 class Comparison(NamedTuple):
@@ -34,14 +37,18 @@ class FullText(ProgressiveTextClassifier):
 
 
 def compare_tables(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Comparison:
-    """Each encoder is fitted inside its pipeline, so on training rows alone."""
+    """The columns are encoded anew for each fold, from its training rows alone."""
     models = {
         "Tuned KNN": TunedKNN(),
         "Simplex KNN": SimplexKNNClassifier(),
         "AAKNN": AAKNNClassifier(random_state=seed),
     }
-    pipelines = {name: make_pipeline(encoder(X), model) for name, model in models.items()}
-    return _compare(pipelines, table, X, y, np.arange(len(X)), seed)
+    return _compare(models, table, X, y, np.arange(len(X)), seed, _encoded)
+
+
+def _encoded(X: pd.DataFrame, Q: pd.DataFrame) -> Pair:
+    encode = encoder(X)
+    return pd.DataFrame(encode.fit_transform(X)), pd.DataFrame(encode.transform(Q), Q.index)
 
 
 def compare_texts(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Comparison:
@@ -68,9 +75,9 @@ def folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.nda
     return (order.argsort() % FOLDS)[group]
 
 
-def _answers(model: Any, X: pd.DataFrame, y: np.ndarray, Q: pd.DataFrame) -> pd.DataFrame:
+def _answers(model: Any, y: np.ndarray, X: pd.DataFrame, Q: pd.DataFrame) -> pd.DataFrame:
     model = clone(model).fit(X, y)
-    if not isinstance(model, Pipeline):
+    if isinstance(model, ProgressiveTextClassifier):
         return model.decide(Q).rename(columns={"label": "prediction"})
     shares = model.predict_proba(Q)
     columns = {
@@ -87,6 +94,7 @@ def _compare(
     y: pd.Series,
     groups: np.ndarray,
     seed: int,
+    prepare: Callable[[pd.DataFrame, pd.DataFrame], Pair] = lambda X, Q: (X, Q),
 ) -> Comparison:
     """A labelled row is answered by a model that did not see it, any other by one fitted on all."""
     labelled = (y != "").to_numpy()
@@ -95,13 +103,20 @@ def _compare(
     deals = [folds(codes, groups[labelled], rng) for _ in range(repeats)]
     tests = [deal == fold for deal in deals for fold in range(FOLDS)]
     slow = SLOW if SLOW in models and len(known) > FOLDS * SLOW_ROWS else ""
+
+    @lru_cache(1)  # the methods share it: on a wide table, encoding takes longer than they do
+    def prepared(split: int) -> Pair:
+        return prepare(known[~tests[split]], known[tests[split]])
+
     rows, answers = [], {}
     steps = [(split, name) for split in range(len(tests)) for name in models]
     for split, name in progress(steps, "Cross-validating", table):
         train, test = ~tests[split], np.flatnonzero(tests[split])
+        seen, asked = prepared(split)
         if name == slow:
-            test = rng.permutation(test)[:SLOW_ROWS]
-        found = _answers(models[name], known[train], codes[train], known.iloc[test])
+            sample = rng.permutation(len(test))[:SLOW_ROWS]
+            test, asked = test[sample], asked.iloc[sample]
+        found = _answers(models[name], codes[train], seen, asked)
         answers[name, split] = found
         right = 100.0 * (found["prediction"] == codes[test])
         row = {"method": name, "split": split, "rows": len(test), "accuracy": right.mean()}
@@ -117,7 +132,8 @@ def _compare(
     if method == slow:
         jobs += [(known[~test], codes[~test], known[test]) for test in tests[:FOLDS]]
     if jobs:
-        parts += [_answers(models[method], *job) for job in progress(jobs, "Predicting", table)]
+        for seen, truth, asked in progress(jobs, "Predicting", table):
+            parts.append(_answers(models[method], truth, *prepare(seen, asked)))
     if slow:
         text += f"\n\n{slow} is slow, so it was scored on {SLOW_ROWS} rows of each fold."
     results = pd.concat(parts).loc[X.index]
