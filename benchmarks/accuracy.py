@@ -1,6 +1,6 @@
-"""The numeric classifiers at their defaults against KNN: ``python -m benchmarks.accuracy``.
+"""AAKNNClassifier at its defaults against KNN: ``python -m benchmarks.accuracy``.
 
-AAKNN's defaults were chosen on the part "tuning". The part "aside" has other real sets, and other
+The defaults were chosen on the part "tuning". The part "aside" has other real sets, and other
 sizes, dimensions and seeds for the generated ones.
 """
 
@@ -13,7 +13,7 @@ from sklearn.model_selection import ShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 
-from knnbook import AAKNNClassifier, SimplexKNNClassifier
+from knnbook import AAKNNClassifier
 from knnbook.datasets import load
 
 Data = tuple[np.ndarray, np.ndarray]
@@ -88,8 +88,7 @@ def accuracies(part: str, models: dict[str, Callable]) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    ours = {"AAKNN": AAKNNClassifier, "Simplex KNN": SimplexKNNClassifier}
     rivals = {"5-NN": KNeighborsClassifier, "7-NN": lambda: KNeighborsClassifier(7)}
-    table = accuracies("aside", ours | rivals)
-    leads = {f"{a} − {b}": table[a] - table[b] for a in ours for b in rivals}
+    table = accuracies("aside", {"AAKNN": AAKNNClassifier} | rivals)
+    leads = {f"Lead over {rival}": table["AAKNN"] - table[rival] for rival in rivals}
     print(table.round(1).to_string(), pd.DataFrame(leads).describe().round(1), sep="\n\n")

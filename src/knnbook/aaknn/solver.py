@@ -49,9 +49,9 @@ def solve(
     if not wide.any():
         return _solve_directly(X, Q, balls, lambda1, lambda2, sigma)
     sharing = defaultdict(list)  # in many dimensions, most balls hold the same rows
-    for q in np.flatnonzero(wide):
+    for q in np.flatnonzero(wide).tolist():
         sharing[np.sort(balls.of(q)).tobytes()].append(q)
-    groups = [*sharing.values(), *np.flatnonzero(~wide)[:, None]]
+    groups = [*sharing.values(), *([q] for q in np.flatnonzero(~wide).tolist())]
     basis_of_all = cache(lambda: _basis(X))
 
     def solve_group(place: slice) -> Codes:

@@ -35,7 +35,8 @@ def median_gap(rows: np.ndarray) -> float:
     Positive floats sort as their bits do, so each pass counts the gaps by their next few bits,
     and keeps to the digit in which the middle lies. An even count has two middles.
     """
-    prefixes, ranks = [0, 0], []
+    prefixes = [0, 0]
+    ranks: list[int] = []
     for shift in range(64 - DIGIT, -1, -DIGIT):
         counts = {prefix: np.zeros(2**DIGIT, np.int64) for prefix in prefixes}
         for _, gaps in _strips(rows):
