@@ -1,12 +1,10 @@
 """ProgressiveTextClassifier.predict against full-text KNN on the same k and number of terms."""
 
-import logging
 import multiprocessing
 import re
 from collections.abc import Iterator
 from functools import partial
 
-import jieba
 import numpy as np
 import pandas as pd
 import rjieba
@@ -21,7 +19,8 @@ from benchmarks.harness import Row, clock, isolated, typical
 from knnbook.core.threads import n_threads
 from knnbook.datasets import load_fudan
 from knnbook.mdp3wd.records import FIELDS
-from knnbook.mdp3wd.weights import stop_words
+from knnbook.mdp3wd.segment import jieba_tokenizer
+from knnbook.mdp3wd.settings import paper_stop_words
 
 K, TERMS = 10, 20_000
 SHARES = (0.1, 0.3, 1.0)  # of the training split
@@ -68,7 +67,7 @@ def peer(share: float, method: str) -> Row:
     }
 
     def fit() -> tuple[TfidfVectorizer, sparse.csr_matrix]:
-        tfidf, stop = TfidfVectorizer(**settings), set(stop_words())
+        tfidf, stop = TfidfVectorizer(**settings), set(paper_stop_words())
         vectors, words = tfidf.fit_transform(_texts(train)), tfidf.get_feature_names_out()
         usable = np.flatnonzero(
             [word not in stop and bool(re.match(r"\w", word)) for word in words]
@@ -85,9 +84,8 @@ def peer(share: float, method: str) -> Row:
         vectors, y
     )
     if method == "jieba + scikit-learn":
-        jieba.setLogLevel(logging.WARNING)
-        jieba.initialize()
-        FORKED["tfidf"].analyzer, test = partial(jieba.cut, HMM=False), test[:JIEBA_SAMPLE]
+        FORKED["tfidf"].analyzer = partial(jieba_tokenizer().cut, HMM=False)
+        test = test[:JIEBA_SAMPLE]
 
     def predict(documents: pd.DataFrame) -> np.ndarray:
         texts = _texts(documents)

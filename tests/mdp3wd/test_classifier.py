@@ -14,9 +14,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from knnbook import ProgressiveTextClassifier
-from knnbook.mdp3wd import classifier, reference
+from knnbook.mdp3wd import classifier, reference, settings
 from knnbook.mdp3wd.corpus import Split, read_through
 from knnbook.mdp3wd.records import FIELDS
+from knnbook.mdp3wd.settings import paper_model, paper_stop_words
 
 PAPER = {"n_neighbors": 4, "alpha": 0.75, "beta": 0.4}
 
@@ -27,7 +28,7 @@ def fitted(train, **parameters):
 
 def test_decisions_are_those_of_the_literal_algorithm(documents):
     train, test = documents(90), documents(120, seed=1)
-    found = fitted(train, **PAPER).decide(test)
+    found = paper_model(**PAPER).fit(train, train["label"]).decide(test)
     label, stage, membership = zip(*reference.decide(train, test, 4, 0.75, 0.4), strict=True)
     assert set(stage) == {"title", "summary", "full"}
     assert (tuple(found["label"]), tuple(found["stage"])) == (label, stage)
@@ -65,7 +66,7 @@ def test_chosen_thresholds_save_reading_and_keep_accuracy(documents, estimator):
     model = fitted(train, estimator=estimator)
     found = read_through(model, Split(*classifier.read_all(test), test["label"].factorize()[0]))
     assert found.points(0).mean() < 90 < found.points(2).mean() < found.points().mean() + 2
-    assert found.summary()["read_percent"] < 70
+    assert found.summary()["read_percent"] < 80
 
 
 def test_useless_titles_are_not_trusted(documents):
@@ -87,15 +88,17 @@ def test_one_character_words_are_features():
 
 
 @pytest.mark.parametrize("parameters", [{}, {"alpha": 0.01}, {"estimator": LogisticRegression()}])
+@pytest.mark.filterwarnings("ignore:X lacks the fitted columns")
 def test_a_document_with_nothing_known_gets_the_commonest_class(documents, parameters):
     train = documents(60).groupby("label").head(10)[1:-1]  # nine, ten and nine
-    texts = ["", None, "，。！?", "zebra 企鹅", "我们的 the", "足球"]
+    texts = ["", None, "，。！?", "zebra 企鹅", "the", "足球"]
     found = fitted(train, **parameters).decide(pd.DataFrame({"title": texts, "body": texts}))[:-1]
     assert set(found.iloc[:, :3].itertuples(index=False)) == {("sport", "full", 0)}
 
 
 @pytest.mark.parametrize("estimator", [None, LinearSVC()])
 @pytest.mark.parametrize("field", FIELDS)
+@pytest.mark.filterwarnings("ignore:X lacks the fitted columns")
 def test_any_one_field_is_enough(documents, field, estimator):
     train, test = documents(90, purity=0.95), documents(30, seed=1, purity=0.95)
     for columns in ([field, "label"], train.columns):
@@ -115,7 +118,8 @@ def test_the_index_is_kept_and_other_columns_are_not_read(documents):
     model, test = fitted(documents(60)), documents(9, seed=1).set_axis(list("abcdefghi"))
     found = model.decide(test)
     assert found.index.equals(test.index)
-    assert found.equals(model.decide(test.assign(label="足球", note="小麦")))
+    with pytest.warns(UserWarning, match=r"text in \['note'\] is not read"):
+        assert found.equals(model.decide(test.assign(label="足球", note="小麦")))
     assert found.equals(pd.concat(model.decide(test[i : i + 1]) for i in range(9)))
 
 
@@ -159,11 +163,13 @@ def test_it_works_in_a_grid_search_and_pickles(documents):
         ({"alpha": 0.5, "rule": "mean"}, ["猫", "狗"], "ab", "must be None, got alpha=0.5"),
         ({"alpha": 2}, ["猫", "狗"], "ab", "'alpha' parameter"),
         ({"n_neighbors": 2}, ["猫", "狗"], "ab", "n_neighbors must be below the 2 .* got 2"),
-        ({}, ["我们的 the", "。！", ""], "abc", "no usable term"),
+        ({"stop_words": paper_stop_words()}, ["我们的 the", "。！", ""], "abc", "no usable term"),
         ({"estimator": LinearSVC()}, ["", ""], "ab", "no usable term"),
         ({}, ["猫", "狗"], ["a", None], "1 missing labels"),
         ({}, ["猫", "狗"], ["a", np.nan], "1 missing labels"),
         ({}, ["猫", "狗"], "abc", "inconsistent numbers"),
+        ({"stop_words": "english"}, ["猫", "狗"], "ab", "'stop_words' parameter"),
+        ({"stop_words": [1]}, ["猫", "狗"], "ab", "stop_words must hold only strings"),
         ({}, [], "", "two or more documents"),
     ],
 )
@@ -175,3 +181,25 @@ def test_bad_input_is_named(parameters, X, y, message):
 def test_predicting_needs_a_fit():
     with pytest.raises(NotFittedError):
         ProgressiveTextClassifier().predict(["猫"])
+
+
+@pytest.mark.filterwarnings("error")
+def test_columns_are_matched_by_meaning_and_unread_text_is_reported(documents):
+    train, test = documents(60), documents(20, seed=1)
+    model = fitted(train.rename(columns={"body": "text"}).assign(year=1999))
+    expected = fitted(train).decide(test)
+    assert model.decide(test.rename(columns=str.capitalize)).equals(expected)
+    with pytest.warns(UserWarning, match=r"lacks the fitted columns \['text'\]"):
+        model.predict(test.drop(columns="body"))
+    with pytest.warns(UserWarning, match=r"text in \['story'\] is not read"):
+        fitted(train.rename(columns={"body": "story"}))
+
+
+def test_the_papers_model_names_every_setting(monkeypatch):
+    given = {}
+    monkeypatch.setattr(
+        settings,
+        "ProgressiveTextClassifier",
+        lambda k, **named: given.update(named, n_neighbors=k) or ProgressiveTextClassifier(),
+    )
+    assert set(paper_model(**PAPER).get_params()) == set(given)

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
-from knnbook import ProgressiveTextClassifier
 from knnbook.datasets import fudan
 from knnbook.mdp3wd import corpus, experiments, studies, timing
+from knnbook.mdp3wd.settings import paper_model
 
 PAPER = {"n_neighbors": 4, "alpha": 0.75, "beta": 0.4}
 
@@ -21,7 +21,7 @@ def decided(documents, monkeypatch):
     table["header"] = table["label"] + "department"
     for module in (fudan, corpus, experiments, studies):
         monkeypatch.setattr(module, "fudan_table", lambda: table)
-    found = ProgressiveTextClassifier(**PAPER).fit(train, train["label"]).decide(test)
+    found = paper_model(**PAPER).fit(train, train["label"]).decide(test)
     return found.assign(truth=test["label"], right=found["label"] == test["label"])
 
 

@@ -7,11 +7,12 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from knnbook.mdp3wd.neighbours import InvertedIndex, Judgement, NeighbourVote
+from knnbook.core.vote import vote_neighbours
+from knnbook.mdp3wd.neighbours import InvertedIndex, Judgement, Queries
 from knnbook.mdp3wd.stage import EstimatorJudge, Stage
 
 
-class RoughSetVote(NeighbourVote):
+class RoughSetVote:
     """Rough-set KNN, reconstructed from the paper's account of Yang and Zhang (2017).
 
     Around each class's centroid, the lower region is the largest ball that holds no training
@@ -19,6 +20,9 @@ class RoughSetVote(NeighbourVote):
     document in one lower region is labelled at once. Any other goes to KNN among the classes
     whose upper regions hold it, or among all if none does.
     """
+
+    def __init__(self, n_neighbors: int) -> None:
+        self.n_neighbors = n_neighbors
 
     def fit(self, vectors: csr_array, y: np.ndarray) -> Self:
         self.labels, self.classes = np.sort(y), np.unique(y)
@@ -43,15 +47,14 @@ class RoughSetVote(NeighbourVote):
         shape = len(certain), len(self.classes), k
         rows, cosines = np.zeros(shape, int), np.zeros(shape, np.float32)
         for c, (index, asked) in enumerate(zip(self.indexes, searched.T, strict=True)):
-            found, cosines[asked, c], n = index.search(vectors[asked], k)
+            found, cosines[asked, c], n = index.search(Queries(vectors[asked]), k)
             rows[asked, c], first, computed = first + found, first + index.size, computed + n
         pooled = [a.reshape(len(certain), -1) for a in (rows, cosines)]
         nearest = np.argsort(-pooled[1], axis=1, kind="stable")[:, :k]
-        voted = self.vote(
-            np.take_along_axis(pooled[0], nearest, 1), np.take_along_axis(pooled[1], nearest, 1)
-        )
-        label = np.where(certain, self.classes[lower.argmax(axis=1)], voted.label)
-        return Judgement(label, np.where(certain, 1.0, voted.membership), computed)
+        rows, cosines = (np.take_along_axis(a, nearest, axis=1) for a in pooled)
+        shares, voted = vote_neighbours(-cosines, rows, self.labels, self.labels[-1] + 1, cosines)
+        label = np.where(certain, self.classes[lower.argmax(axis=1)], voted)
+        return Judgement(label, np.where(certain, 1.0, shares.max(axis=1)), computed)
 
 
 def baseline(name: str, knn: Stage, counts: csr_array, y: np.ndarray) -> Stage:

@@ -1,6 +1,8 @@
 """Progressive text classification by three-way decisions (Ma, Huang and Jiang 2023)."""
 
+import warnings
 from collections import Counter
+from collections.abc import Collection
 from numbers import Integral, Real
 from time import perf_counter
 from typing import Any, Self
@@ -14,11 +16,19 @@ from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from knnbook.mdp3wd.neighbours import NeighbourVote
-from knnbook.mdp3wd.records import STAGES, as_records, read
+from knnbook.mdp3wd.neighbours import NeighbourVote, precedence
+from knnbook.mdp3wd.records import (
+    FIELDS,
+    STAGES,
+    as_records,
+    as_table,
+    field_of,
+    read,
+    unread_columns,
+)
 from knnbook.mdp3wd.segment import SEGMENTERS, count_words
 from knnbook.mdp3wd.stage import EstimatorJudge, Stage
-from knnbook.mdp3wd.thresholds import FULL, cheapest, mean_value, next_stage, pedrycz
+from knnbook.mdp3wd.thresholds import FULL, Trial, cheapest, mean_value, next_stage, pedrycz
 from knnbook.mdp3wd.weights import TermWeights
 
 MOST_HELD_OUT = 10_000
@@ -36,6 +46,13 @@ def read_all(X: Any, segmenter: str = "compiled") -> tuple[list[csr_array], np.n
     return counts, np.cumsum(lengths, axis=0)
 
 
+def _content_keys(counts: csr_array) -> np.ndarray:
+    """A hash of each row's words and their counts."""
+    terms = counts.indices.astype(np.uint64) * counts.data.astype(np.uint64)
+    sums = np.append(np.uint64(0), terms.cumsum())  # these wrap around, as a hash may
+    return np.diff(sums[counts.indptr])
+
+
 class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
     """Classify Chinese or English documents, reading each no further than is needed.
 
@@ -45,12 +62,15 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
     full text, and any other goes on by one stage.
 
     ``X`` is a table with any of the columns title, abstract, keywords and body, or a list of
-    texts. A paragraph of the body stands in for a missing title or abstract.
+    texts. A column may also have one of the names that the ``your_data`` notebooks know, such as
+    text or 正文, in any case. A warning names any other column of text, and any fitted column that
+    is missing later. A paragraph of the body stands in for a missing title or abstract.
 
     Parameters
     ----------
     n_neighbors : int, optional
-        By default 10, or the root of the number of training documents if that is less.
+        By default 10, or the root of the number of training documents if that is less. Documents
+        that tie for the last places share them equally.
     alpha, beta : float, optional
         Fixed thresholds. Without ``alpha``, ``rule`` chooses it. Without ``beta``, only a
         membership of 0 goes straight to the full text.
@@ -65,6 +85,11 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
         probability, or tanh of the lead of its best score.
     membership : {"similarity", "vote"}
         Whether neighbours count by their cosine or equally.
+    stop_words : "auto", list or set of str, or None
+        Words to leave out. "auto" uses no list. It drops only words that are common throughout a
+        large corpus of long documents and weigh next to nothing in them, and none if there is an
+        ``estimator``. A list is folded as the text is; an entry of several words, such as "don't",
+        never matches. None keeps every word.
     max_features : int or None
         How many terms the full-text stage keeps, by chi-squared.
     sublinear_tf : bool
@@ -81,6 +106,8 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
     thresholds_ : ndarray of shape (2, 2)
         (alpha, beta) at the title and at the summary. A stage with infinite ones is skipped.
     stages_ : list of Stage
+    order_ : ndarray
+        The training rows, in the order in which the stages hold them.
     """
 
     _parameter_constraints: dict = {
@@ -91,6 +118,7 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
         "tolerance": [Interval(Real, 0, 1, closed="both")],
         "estimator": [HasMethods(["fit", "predict"]), None],
         "membership": [StrOptions({"similarity", "vote"})],
+        "stop_words": [StrOptions({"auto"}), list, tuple, set, frozenset, np.ndarray, None],
         "max_features": [Interval(Integral, 1, None, closed="left"), None],
         "sublinear_tf": ["boolean"],
         "segmenter": [StrOptions(set(SEGMENTERS))],
@@ -107,6 +135,7 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
         tolerance: float = 0.005,
         estimator: BaseEstimator | None = None,
         membership: str = "similarity",
+        stop_words: str | Collection[str] | None = "auto",
         max_features: int | None = 20_000,
         sublinear_tf: bool = True,
         segmenter: str = "compiled",
@@ -119,6 +148,7 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
         self.tolerance = tolerance
         self.estimator = estimator
         self.membership = membership
+        self.stop_words = stop_words
         self.max_features = max_features
         self.sublinear_tf = sublinear_tf
         self.segmenter = segmenter
@@ -139,7 +169,26 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
                 f"rule={self.rule!r} chooses alpha and beta, so they must be None, "
                 f"got alpha={self.alpha} and beta={self.beta}."
             )
-        return self.fit_counts(*read_all(X, self.segmenter), y)
+        if self.stop_words is not None and not all(isinstance(w, str) for w in self.stop_words):
+            raise ValueError(f"stop_words must hold only strings, got {self.stop_words!r:.80}.")
+        table = as_table(X)
+        self.fit_counts(*read_all(table, self.segmenter), y)
+        self._report_columns(table)
+        self._columns = list(table.columns)
+        return self
+
+    def _report_columns(self, table: pd.DataFrame) -> None:
+        """Warn of fitted fields that the table lacks, and of new text that no stage reads."""
+        if list(table.columns) == [0]:  # bare texts are whole documents
+            return
+        given = {None, *map(field_of, table.columns)}
+        if missing := [name for name in self._columns if field_of(name) not in given]:
+            message = f"X lacks the fitted columns {missing}, so they count as empty."
+            warnings.warn(message, stacklevel=4)
+        new = table.loc[:, ~table.columns.isin(self._columns)]
+        if unread := unread_columns(new, self.classes_):
+            message = f"The text in {unread} is not read. Drop it, or name it one of {FIELDS}."
+            warnings.warn(message, stacklevel=4)
 
     def fit_counts(self, counts: list[csr_array], lengths: np.ndarray, y: Any) -> Self:
         """Fit on the output of ``read_all``, so that many models can share one segmentation."""
@@ -153,6 +202,15 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
             )
         check_classification_targets(y)
         self.classes_, y = np.unique(y, return_inverse=True)
+        self._columns = []
+        # In an order that comes from their content, the rows give one model however they came.
+        ranks = np.argsort(precedence(counts[FULL], y))[y]
+        self.order_ = np.lexsort((ranks, *map(_content_keys, counts)))
+        counts, lengths, y = (
+            [c[self.order_] for c in counts],
+            lengths[:, self.order_],
+            y[self.order_],
+        )
         self.stages_ = [self._stage(s, len(y)).fit(counts[s], y) for s in range(len(STAGES))]
         if not len(self.stages_[FULL].weights.terms):
             raise ValueError("X has no usable term: only stop words, punctuation or nothing.")
@@ -160,7 +218,11 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _stage(self, stage: int, n: int) -> Stage:
-        weights = TermWeights(self.max_features if stage == FULL else None, self.sublinear_tf)
+        max_features = self.max_features if stage == FULL else None
+        stop_words = self.stop_words
+        if isinstance(stop_words, str) and self.estimator is not None:
+            stop_words = None  # "auto" only saves the time of a search for neighbours
+        weights = TermWeights(stop_words, max_features, self.sublinear_tf)
         if self.estimator is not None:
             estimator = clone(self.estimator)
             parameters = estimator.get_params().items()
@@ -179,14 +241,26 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
     ) -> np.ndarray:
         if self.alpha is not None:
             return np.array([(self.alpha, self.beta or 0)] * FULL, dtype=float)
-        rows = check_random_state(self.random_state).permutation(len(y))[:MOST_HELD_OUT]
-        held_out = (s.held_out(c, y, rows) for s, c in zip(self.stages_, counts, strict=True))
+
+        def trial(rows: np.ndarray, groups: np.ndarray) -> Trial:
+            rows = rows[:MOST_HELD_OUT]
+            stages = zip(self.stages_, counts, strict=True)
+            answers = (stage.held_out(c, y, rows, groups) for stage, c in stages)
+            labels, memberships, _ = map(np.array, zip(*answers, strict=True))
+            return Trial(memberships, labels == y[rows], lengths[:, rows])
+
+        rows = check_random_state(self.random_state).permutation(len(y))
+        trials = [trial(rows, np.arange(len(y)))]
         if self.rule != "tolerance":
             rule = pedrycz if self.rule == "pedrycz" else mean_value
-            return np.array([rule(next(held_out).membership) for _ in range(FULL)])
-        labels, memberships, _ = map(np.array, zip(*held_out, strict=True))
-        right = labels == y[rows]
-        return cheapest(memberships, right, lengths[:, rows], self.tolerance, self.beta or 0)
+            return np.array([rule(m) for m in trials[0].memberships[:FULL]])
+        # A document's copies make every stage look right. New text has none, so the thresholds
+        # must also hold with all the copies left out.
+        texts = np.unique(_content_keys(counts[FULL]), return_inverse=True)[1]
+        distinct = rows[~pd.Series(texts[rows]).duplicated()]
+        if 1 < len(distinct) < len(y):
+            trials.append(trial(distinct, texts))
+        return cheapest(trials, self.tolerance, self.beta or 0)
 
     def cascade(self, X: Any, cost: Counter | None = None) -> tuple[np.ndarray, ...]:
         """The columns of ``decide`` as arrays, with classes and stages by number.
@@ -194,7 +268,9 @@ class ProgressiveTextClassifier(ClassifierMixin, BaseEstimator):
         ``cost`` is given the seconds of segmentation and the number of similarities computed.
         """
         check_is_fitted(self)
-        records, cost = as_records(X), Counter() if cost is None else cost
+        table = as_table(X)
+        records, cost = as_records(table), Counter() if cost is None else cost
+        self._report_columns(table)
         label, stage, characters = np.zeros((3, len(records)), int)
         membership, rows = np.zeros(len(records)), np.arange(len(records))
         counts: Any = None

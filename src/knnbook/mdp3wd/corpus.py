@@ -10,6 +10,7 @@ from knnbook.cache import cached
 from knnbook.datasets.fudan import fudan_table
 from knnbook.mdp3wd.classifier import ProgressiveTextClassifier, read_all
 from knnbook.mdp3wd.segment import count_words
+from knnbook.mdp3wd.settings import paper_model
 from knnbook.mdp3wd.thresholds import FULL, final_stage
 
 
@@ -89,15 +90,15 @@ def read_through(model: ProgressiveTextClassifier, test: Split) -> Readings:
     return Readings(label, membership, test.lengths, test.y, model.thresholds_)
 
 
-def readings(dataset: str, **parameters: Any) -> Readings:
-    """The readings of ``ProgressiveTextClassifier(**parameters)``, which pages share."""
+def readings(dataset: str, model: ProgressiveTextClassifier) -> Readings:
+    """The readings of a model that is not yet fitted, which pages share."""
 
     def compute() -> Readings:
         train, test, _ = load_corpus(dataset)
-        return read_through(ProgressiveTextClassifier(**parameters).fit_counts(*train), test)
+        return read_through(model.fit_counts(*train), test)
 
-    return cached(__name__, [dataset, repr(parameters)], compute)
+    return cached(__name__, [dataset, repr(model.get_params())], compute)
 
 
 def paper_readings(dataset: str, n_neighbors: int, alpha: float, beta: float) -> Readings:
-    return readings(dataset, n_neighbors=n_neighbors, alpha=alpha, beta=beta)
+    return readings(dataset, paper_model(n_neighbors, alpha, beta))

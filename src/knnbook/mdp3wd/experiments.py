@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from knnbook.datasets.fudan import fudan_table
 from knnbook.mdp3wd.baselines import baseline
-from knnbook.mdp3wd.classifier import ProgressiveTextClassifier, read_all
+from knnbook.mdp3wd.classifier import read_all
 from knnbook.mdp3wd.corpus import (
     Readings,
     Split,
@@ -17,7 +17,9 @@ from knnbook.mdp3wd.corpus import (
     paper_readings,
     read_through,
 )
+from knnbook.mdp3wd.neighbours import Judgement, Queries
 from knnbook.mdp3wd.records import FIELDS, STAGES
+from knnbook.mdp3wd.settings import paper_model
 from knnbook.mdp3wd.thresholds import FULL
 
 METRICS = ("precision", "recall", "F1")
@@ -77,17 +79,15 @@ def traces(articles: pd.DataFrame, n_neighbors: int, alpha: float, beta: float) 
     whole, titles, rows = Split(*read_all(articles), y), articles["title"].to_numpy(), []
     for own in range(len(y)):
         rest, article = np.delete(np.arange(len(y)), own), whole.take(np.array([own]))
-        model = ProgressiveTextClassifier(n_neighbors, alpha=alpha, beta=beta).fit_counts(
-            *whole.take(rest)
-        )
+        model = paper_model(n_neighbors, alpha, beta).fit_counts(*whole.take(rest))
         found = read_through(model, article)
         visits = _visits(found).assign(document=titles[own], truth=classes[y[own]])
         for visit in visits.assign(route=" → ".join(visits["stage"])).to_dict("records"):
             s = STAGES.index(visit["stage"])
             stage, visit["label"] = model.stages_[s], classes[found.label[s, 0]]
             query = stage.weights.transform(article.counts[s])
-            nearest, cosines, _ = stage.model.index.search(query, n_neighbors)
-            for row, cosine in zip(rest[stage.model.order[nearest[0]]], cosines[0], strict=True):
+            nearest, cosines, _ = stage.model.index.search(Queries(query), n_neighbors)
+            for row, cosine in zip(rest[model.order_[nearest[0]]], cosines[0], strict=True):
                 rows.append(
                     visit | {"neighbour": titles[row], "votes": classes[y[row]], "cosine": cosine}
                 )
@@ -125,7 +125,7 @@ def per_class(dataset: str, n_neighbors: int, alpha: float, beta: float, seed: i
     """Each method's scores by class and their ``Mean``. The lead is that of MDP-3WD."""
     found = paper_readings(dataset, n_neighbors, alpha, beta)
     train, test, classes = load_corpus(dataset)
-    model = ProgressiveTextClassifier(n_neighbors, alpha=alpha, beta=beta).fit_counts(*train)
+    model = paper_model(n_neighbors, alpha, beta).fit_counts(*train)
     predictions = {"MDP-3WD": found.prediction, "KNN": found.label[FULL]}
     for name in ("Rough-set KNN", "Linear SVM"):
         stage = baseline(name, model.stages_[FULL], train.counts[FULL], train.y)
@@ -148,21 +148,22 @@ def by_k(
     """
     train, test, _ = load_corpus(dataset)
     ks = sorted({*ks, n_neighbors})
-    model = ProgressiveTextClassifier(ks[-1], alpha=alpha, beta=beta).fit_counts(*train)
-    searches = [
-        (stage.model, stage.model.index.search(stage.weights.transform(counts), ks[-1]))
-        for stage, counts in zip(model.stages_, test.counts, strict=True)
-    ]
-    last = model.stages_[FULL]
-    vectors = last.weights.transform(train.counts[FULL])
-    left_out = last.model.search_left_out(vectors, np.arange(len(train.y)))
+    model = paper_model(ks[-1], alpha, beta).fit_counts(*train)
+
+    def at_each_k(s: int, counts: csr_array, *groups_left_out: np.ndarray) -> list[Judgement]:
+        stage = model.stages_[s]
+        queries = Queries(stage.weights.transform(counts), *groups_left_out)
+        rows, cosines, _ = stage.model.index.search(queries, ks[-1] + 1)
+        return [stage.model.vote(queries, rows[:, : k + 1], cosines[:, : k + 1]) for k in ks]
+
+    stages = [at_each_k(s, counts) for s, counts in enumerate(test.counts)]
+    left_out = at_each_k(FULL, train.counts[FULL], model.order_, np.arange(len(train.y)))
     predictions: dict[str, dict] = {"KNN": {}, "MDP-3WD": {}, "KNN, training": {}}
-    for k in ks:
-        votes = (knn.vote(rows[:, :k], cosines[:, :k]) for knn, (rows, cosines, _) in searches)
-        label, membership, _ = map(np.array, zip(*votes, strict=True))
+    for i, k in enumerate(ks):
+        label, membership, _ = map(np.array, zip(*(stage[i] for stage in stages), strict=True))
         found = Readings(label, membership, test.lengths, test.y, model.thresholds_)
         predictions["KNN"][k], predictions["MDP-3WD"][k] = label[FULL], found.prediction
-        predictions["KNN, training"][k] = last.model.vote(*(a[:, :k] for a in left_out)).label
+        predictions["KNN, training"][k] = left_out[i].label
     tables = []
     for (method, labels), truth in zip(predictions.items(), (test.y, test.y, train.y), strict=True):
         draws = resamples(len(truth), seed)

@@ -82,9 +82,7 @@ def as_records(X: Any) -> list[tuple[str, ...]]:
 
 def unread_columns(table: pd.DataFrame, classes: np.ndarray) -> list[Hashable]:
     """The columns that hold text, but are neither a field nor the labels."""
-    if list(table.columns) == [0]:
-        return []
-    others = ((name, cells.dropna()) for name, cells in table.items() if not field_of(name))
+    others = ((name, cells) for name, cells in table.items() if not field_of(name))
     labels = set(map(str, classes))
     return [
         name

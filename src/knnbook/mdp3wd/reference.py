@@ -7,12 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-import jieba
 import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from knnbook.mdp3wd.weights import stop_words
+from knnbook.mdp3wd.segment import jieba_tokenizer
+from knnbook.mdp3wd.settings import paper_stop_words
 
 READS = {
     "title": ["title"],
@@ -25,10 +25,10 @@ def decide(
     train: pd.DataFrame, test: pd.DataFrame, k: int, alpha: float, beta: float
 ) -> Iterator[tuple[str, str, float]]:
     """Each test document's label, last stage and membership. No field may be empty."""
-    stop = set(stop_words())
+    stop = set(paper_stop_words())
 
     def words(text: str) -> list[str]:
-        cut = jieba.cut(text.lower(), HMM=False)
+        cut = jieba_tokenizer().cut(text.lower(), HMM=False)
         return [word for word in cut if re.match(r"\w", word) and word not in stop]
 
     models = {}

@@ -1,56 +1,40 @@
 """From text to word counts.
 
-Characters are folded one by one: to their compatibility form, to lower case and to simplified
-script. A run of Chinese characters is then cut along the likeliest path through jieba's
-dictionary, without jieba's guessing of new words. Any other run of letters or digits is a word.
+Characters are first folded. A run of Chinese characters is then cut along the likeliest path
+through jieba's dictionary, without jieba's guessing of new words. Any other run of letters or
+digits is a word, and so is each sign, such as + or an emoji.
 A word is known by a 52-bit hash, so counting needs no vocabulary and makes no Python strings.
 """
 
-import logging
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from typing import Any
 
 import numpy as np
-import opencc
+import rjieba
 from scipy.sparse import csr_array
 
 from knnbook.core.kernels import kernel
 from knnbook.core.threads import map_blocks
+from knnbook.mdp3wd.characters import (
+    FIRST_HAN,
+    LAST_HAN,
+    SIGN,
+    SPACE,
+    fold,
+    jieba_words,
+    to_codes,
+    to_text,
+)
 
 SEGMENTERS = ("compiled", "rjieba", "jieba")
-FIRST_HAN, LAST_HAN, SPACE = 0x4E00, 0x9FD5, 32
 HASH_BITS, SLOT_BITS = 52, 20
 MIX = np.uint64(0x9E3779B97F4A7C15)
 PREFIX = 1.0  # in place of a log-probability: no word, but the start of one
 
 
-def _codes(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-
-
-def _text(codes: np.ndarray) -> str:
-    return codes.astype("<u2").tobytes().decode("utf-16-le")
-
-
-@cache
-def _folding() -> np.ndarray:
-    """Each code point's folded form, or a space for one that is no part of a word."""
-    table = np.full(0x10000, SPACE, np.uint16)
-    for code in range(len(table)):
-        if unicodedata.category(chr(code))[0] in "LMN":
-            folded = unicodedata.normalize("NFKC", chr(code)).lower()
-            table[code] = ord(folded) if len(folded) == 1 and folded < "\uffff" else code
-    han = (table >= FIRST_HAN) & (table <= LAST_HAN)
-    simple = _codes(opencc.OpenCC("t2s").convert("\n".join(_text(table[han]))))[::2]
-    table[han] = np.where(simple < len(table), simple, table[han])
-    return table
-
-
 @kernel(inline="always")
-def _extend(key: np.uint64, code: np.uint16) -> np.uint64:
+def _extend(key: np.uint64, code: np.uint32) -> np.uint64:
     """The hash of a word that is one character longer."""
     return (key ^ (key >> np.uint64(29)) ^ np.uint64(code)) * MIX
 
@@ -81,12 +65,10 @@ def _enter(codes: np.ndarray, log_p: np.ndarray, keys: np.ndarray, values: np.nd
 @cache
 def _dictionary() -> tuple[np.ndarray, np.ndarray, float]:
     """jieba's dictionary: hashes, log-probabilities, and that of an unknown character."""
-    path = Path(find_spec("jieba").origin).with_name("dict.txt")  # type: ignore[arg-type, union-attr]
-    entries = path.read_text("utf-8").split()  # word, frequency, part of speech
-    frequency = np.array(entries[1::3], dtype=float)
+    words, frequency = jieba_words()
     unknown = -np.log(frequency.sum())
     keys, values = np.zeros(2**SLOT_BITS, np.uint64), np.full(2**SLOT_BITS, PREFIX)
-    _enter(_codes(" ".join(entries[::3]) + " "), np.log(frequency) + unknown, keys, values)
+    _enter(to_codes(" ".join(words) + " "), np.log(frequency) + unknown, keys, values)
     return keys, values, unknown
 
 
@@ -123,8 +105,8 @@ def _hash_words(codes: np.ndarray, stops: np.ndarray, ends: np.ndarray, out: np.
         stop = i + 1
         if FIRST_HAN <= codes[i] <= LAST_HAN:
             stop = stops[i]
-        else:
-            while codes[stop] != SPACE and not FIRST_HAN <= codes[stop] <= LAST_HAN:
+        elif codes[i] < SIGN:
+            while SPACE < codes[stop] < SIGN and not FIRST_HAN <= codes[stop] <= LAST_HAN:
                 stop += 1
         while i >= ends[row]:
             row += 1
@@ -136,16 +118,28 @@ def _hash_words(codes: np.ndarray, stops: np.ndarray, ends: np.ndarray, out: np.
     return n
 
 
+@cache
+def jieba_tokenizer() -> Any:
+    """jieba, without the cache file that it would share with other users of the machine."""
+    import jieba  # slow to import, and the default segmenter does without it
+
+    tokenizer = jieba.Tokenizer()
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    return tokenizer
+
+
 def _stops(codes: np.ndarray, segmenter: str) -> np.ndarray:
     """At the first character of each Chinese word, the position after its last."""
     stops = np.zeros(len(codes), np.int64)
     if segmenter == "compiled":
         _likeliest_path(codes, *_dictionary(), stops)
         return stops
-    library = __import__(segmenter)
-    logging.getLogger("jieba").setLevel(logging.WARNING)
-    chinese = _text(np.where((codes >= FIRST_HAN) & (codes <= LAST_HAN), codes, SPACE))
-    cut = library.cut(chinese, **{"HMM" if segmenter == "jieba" else "hmm": False})
+    chinese = to_text(np.where((codes >= FIRST_HAN) & (codes <= LAST_HAN), codes, SPACE))
+    if segmenter == "jieba":
+        cut = jieba_tokenizer().cut(chinese, HMM=False)
+    else:
+        cut = rjieba.cut(chinese, hmm=False)
     lengths = np.fromiter(map(len, cut), np.int64)
     ends = lengths.cumsum()
     stops[ends - lengths] = ends
@@ -157,12 +151,11 @@ def count_words(texts: Sequence[str], segmenter: str = "compiled") -> csr_array:
 
     ``"compiled"`` is this file's version of jieba's search, which runs on every core.
     """
-    folding, sizes = _folding(), np.fromiter(map(len, texts), np.int64, len(texts)) + 1
-    if segmenter == "compiled":
-        _dictionary()  # once, before the threads ask for it
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
+    _stops(fold(" "), segmenter)  # loads the tables once, before the threads ask for them
 
     def count(block: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        codes = folding.take(_codes(" ".join(texts[block]) + " "), mode="clip")
+        codes = fold(" ".join(texts[block]) + " ")
         found = np.empty(len(codes), np.int64)
         n = _hash_words(codes, _stops(codes, segmenter), sizes[block].cumsum(), found)
         words, counts = np.unique(found[:n], return_counts=True)

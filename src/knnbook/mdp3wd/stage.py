@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.utils import gen_batches, get_tags
 
-from knnbook.mdp3wd.neighbours import Judgement, NeighbourVote
+from knnbook.mdp3wd.neighbours import Judgement, NeighbourVote, precedence
 from knnbook.mdp3wd.weights import TermWeights
 
 FOLDS = 5
@@ -63,36 +63,33 @@ class Stage:
 
     def fit_model(self, counts: csr_array, y: np.ndarray) -> Self:
         """Fit the model alone, on weights that are fitted already."""
-        self.commonest = np.bincount(y).argmax()
+        self.commonest = precedence(counts, y)[0]
         if len(self.weights.terms):
             self.model.fit(self.weights.transform(counts), y)
         return self
 
-    def judge(self, counts: csr_array, left_out: np.ndarray | None = None) -> Judgement:
+    def judge(self, counts: csr_array, *groups_left_out: np.ndarray) -> Judgement:
         vectors = self.weights.transform(counts)
         known = np.diff(vectors.indptr) > 0
         if not vectors.nnz:
             return Judgement(np.full(len(known), self.commonest), np.zeros(len(known)))
-        if left_out is None:
-            label, membership, computed = self.model.judge(vectors)
-        else:
-            label, membership, computed = self.model.vote(
-                *self.model.search_left_out(vectors, left_out)
-            )
+        label, membership, computed = self.model.judge(vectors, *groups_left_out)
         membership = membership * known
         return Judgement(np.where(membership > 0, label, self.commonest), membership, computed)
 
-    def held_out(self, counts: csr_array, y: np.ndarray, rows: np.ndarray) -> Judgement:
-        """Judge some of the training rows, given in random order, as if they were new.
+    def held_out(
+        self, counts: csr_array, y: np.ndarray, rows: np.ndarray, groups: np.ndarray
+    ) -> Judgement:
+        """Judge some of the training rows, given in random order, each as if its group were new.
 
-        Neighbours leave each row out in turn. Any other model is refitted on five folds.
+        Neighbours leave each group out in turn. Any other model is refitted on five folds.
         """
         if isinstance(self.model, NeighbourVote):
-            return self.judge(counts[rows], left_out=rows)
+            return self.judge(counts[rows], groups, groups[rows])
         label, membership = np.zeros(len(rows), int), np.zeros(len(rows))
-        by_class = np.argsort(y[rows], kind="stable")
+        by_class = np.argsort(np.argsort(precedence(counts, y))[y[rows]], kind="stable")
         for fold in (by_class[i::FOLDS] for i in range(min(FOLDS, len(rows)))):
-            rest = np.delete(np.arange(len(y)), rows[fold])
+            rest = np.flatnonzero(~np.isin(groups, groups[rows[fold]]))
             stage = deepcopy(self).fit(counts[rest], y[rest])
             label[fold], membership[fold], _ = stage.judge(counts[rows[fold]])
         return Judgement(label, membership)

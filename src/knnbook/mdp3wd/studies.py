@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -18,6 +19,7 @@ from knnbook.datasets.fudan import CHINESE, fudan_table
 from knnbook.mdp3wd.classifier import ProgressiveTextClassifier
 from knnbook.mdp3wd.corpus import Readings, load_corpus, paper_readings, read_through, readings
 from knnbook.mdp3wd.records import STAGES
+from knnbook.mdp3wd.settings import paper_model, paper_stop_words
 from knnbook.mdp3wd.stage import EstimatorJudge, Stage
 from knnbook.mdp3wd.thresholds import FULL, SKIP
 from knnbook.mdp3wd.weights import TermWeights
@@ -38,10 +40,10 @@ def _variants(
     dataset: str, base: Readings, seed: int, **settings: Any
 ) -> Iterator[tuple[str, str, Readings]]:
     train, test, _ = load_corpus(dataset)
-    model, k = ProgressiveTextClassifier(**settings).fit_counts(*train), settings["n_neighbors"]
+    model, k = paper_model(**settings).fit_counts(*train), settings["n_neighbors"]
 
     def refitted(**changes: Any) -> ProgressiveTextClassifier:
-        return ProgressiveTextClassifier(**settings | changes).fit_counts(*train)
+        return paper_model(**settings | changes).fit_counts(*train)
 
     def with_stages(stages: dict[int, Stage]) -> Readings:
         label, membership = base.label.copy(), base.membership.copy()
@@ -62,12 +64,13 @@ def _variants(
     def similarity(distances: np.ndarray) -> np.ndarray:
         return np.maximum(1 - distances, 1e-9)
 
+    weights = partial(TermWeights, paper_stop_words(), sublinear_tf=True)
     knn = KNeighborsClassifier(k, metric="cosine", weights=similarity)
     svd = EstimatorJudge(make_pipeline(TruncatedSVD(100, n_iter=2, random_state=seed), knn))
     reductions = {
-        "none": Stage(TermWeights(), copy(last.model)),
-        "χ², 5,000 terms": Stage(TermWeights(5000), copy(last.model)),
-        "χ², 1,000 terms": Stage(TermWeights(1000), copy(last.model)),
+        "none": Stage(weights(None), copy(last.model)),
+        "χ², 5,000 terms": Stage(weights(5000), copy(last.model)),
+        "χ², 1,000 terms": Stage(weights(1000), copy(last.model)),
         "SVD, 100 dimensions": Stage(copy(last.weights), svd),
     }
     for name, stage in reductions.items():
@@ -117,7 +120,7 @@ def single_steps(
 
 def cleaning(dataset: str, n_neighbors: int, alpha: float, beta: float) -> pd.DataFrame:
     """Accuracy on the cleaned corpus, with its repeats kept, and with its headers kept."""
-    model = ProgressiveTextClassifier(n_neighbors, alpha=alpha, beta=beta)
+    model = paper_model(n_neighbors, alpha, beta)
     found = {"Cleaned": paper_readings(dataset, n_neighbors, alpha, beta)}
     for kept in ("repeats", "headers"):
         train, test, _ = load_corpus(dataset, **{kept: True})
@@ -133,7 +136,8 @@ def _cascade(dataset: str, classifier: str, tolerance: float, seed: int) -> Read
     if classifier not in CLASSIFIERS:
         raise ValueError(f"The classifiers are {list(CLASSIFIERS)}, got {classifier!r}.")
     estimator = CLASSIFIERS[classifier]
-    return readings(dataset, estimator=estimator, tolerance=tolerance, random_state=seed)
+    model = ProgressiveTextClassifier(estimator=estimator, tolerance=tolerance, random_state=seed)
+    return readings(dataset, model)
 
 
 def cascades(dataset: str, classifiers: Sequence[str], tolerance: float, seed: int) -> pd.DataFrame:

@@ -1,11 +1,17 @@
 """The three-way rule, and ways to choose its thresholds (alpha, beta) from held-out documents."""
 
+from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 FULL = 2
 SKIP = np.inf, -np.inf  # thresholds that send every document on by one stage
+# On fewer held-out documents, some of the many thresholds tried look good by luck. With 50, they
+# lost up to 11 points on new documents.
+FEWEST_HELD_OUT = 100
+UNSEEN_LOSSES = 2  # as Agresti and Coull add two failures to a proportion's count
 
 
 def next_stage(stage: int, membership: np.ndarray, alpha: float, beta: float) -> np.ndarray:
@@ -36,25 +42,38 @@ def mean_value(memberships: np.ndarray) -> tuple[float, float]:
     return (1 + memberships.mean()) / 2, memberships.mean() / 2
 
 
-def cheapest(
-    memberships: np.ndarray, right: np.ndarray, read: np.ndarray, tolerance: float, beta: float = 0
-) -> np.ndarray:
+class Trial(NamedTuple):
+    """What each stage made of some held-out documents. The arrays are stages x documents."""
+
+    memberships: np.ndarray
+    right: np.ndarray
+    read: np.ndarray
+
+    def outcome(self, thresholds: np.ndarray) -> tuple[float, float, float]:
+        """The gain in accuracy over reading everything, a cautious bound on it, and the reading."""
+        n = self.right.shape[1]
+        ends = final_stage(self.memberships, thresholds), np.arange(n)
+        gains = self.right[ends].astype(float) - self.right[FULL]
+        # A few documents often show no loss by luck, so stopping early is charged with more.
+        unseen = UNSEEN_LOSSES if (ends[0] < FULL).any() else 0
+        error = np.sqrt(n * gains.var())
+        return gains.mean(), (gains.sum() - unseen - error) / n, self.read[ends].sum()
+
+
+def cheapest(trials: Sequence[Trial], tolerance: float, beta: float = 0) -> np.ndarray:
     """The thresholds that read least, among those that are accurate enough.
 
-    The arrays are stages x documents. Accurate enough is within ``tolerance`` of the best
-    thresholds tried, and within ``tolerance`` of reading everything even after one standard
-    error is taken off. Of thresholds that read equally little, the higher are taken.
+    Accurate enough is within ``tolerance`` of reading everything, by the cautious bound of every
+    trial, and within ``tolerance`` of the best such thresholds in the first trial. Of thresholds
+    that read equally little, the higher are taken. Too few documents vouch for none.
     """
+    if any(trial.right.shape[1] < FEWEST_HELD_OUT for trial in trials):
+        return np.array([SKIP] * FULL)
     levels = np.linspace(1, 0, 41)
-    alphas = [np.quantile(m, levels, method="lower") for m in memberships[:FULL]]
+    alphas = [np.quantile(m, levels, method="lower") for m in trials[0].memberships[:FULL]]
     options = [[SKIP, *((a, beta) for a in dict.fromkeys(at[at > beta]))] for at in alphas]
-    tried, documents = np.array(list(product(*options))), np.arange(right.shape[1])
-
-    def outcome(thresholds: np.ndarray) -> tuple[float, float, float]:
-        ends = final_stage(memberships, thresholds), documents
-        gain = right[ends].astype(float) - right[FULL]
-        return gain.mean(), gain.std() / np.sqrt(len(gain)), read[ends].sum()
-
-    gain, error, cost = np.array([outcome(thresholds) for thresholds in tried]).T
-    safe = gain - error >= -tolerance  # reading everything always is
+    tried = np.array(list(product(*options)))
+    outcomes = np.array([[trial.outcome(thresholds) for thresholds in tried] for trial in trials])
+    gain, _, cost = outcomes[0].T
+    safe = (outcomes[:, :, 1] >= -tolerance).all(axis=0)  # reading everything always is
     return tried[np.where(safe & (gain >= gain[safe].max() - tolerance), cost, np.inf).argmin()]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,10 @@ from sklearn.utils import resample
 
 from knnbook.datasets.fudan import load_fudan
 from knnbook.mdp3wd.baselines import baseline
-from knnbook.mdp3wd.classifier import ProgressiveTextClassifier
 from knnbook.mdp3wd.corpus import Split, load_corpus
-from knnbook.mdp3wd.records import as_records
+from knnbook.mdp3wd.records import FIELDS, as_records
 from knnbook.mdp3wd.segment import count_words
+from knnbook.mdp3wd.settings import paper_model
 from knnbook.mdp3wd.thresholds import FULL
 
 Method = Callable[[pd.DataFrame, str, Counter], None]
@@ -26,8 +27,8 @@ def _sample(y: np.ndarray, size: int, seed: int) -> np.ndarray:
     return resample(np.arange(len(y)), n_samples=size, replace=False, stratify=y, random_state=seed)
 
 
-def _methods(train: Split, baselines: Sequence[str], **settings: float) -> dict[str, Method]:
-    model = ProgressiveTextClassifier().set_params(**settings).fit_counts(*train)
+def _methods(train: Split, baselines: Sequence[str], **settings: Any) -> dict[str, Method]:
+    model = paper_model(**settings).fit_counts(*train)
     knn = model.stages_[FULL]
     stages = {name: baseline(name, knn, train.counts[FULL], train.y) for name in baselines}
 
@@ -49,6 +50,7 @@ def _time(
     methods: Mapping[str, Method], samples: Sequence[pd.DataFrame], segmenter: str
 ) -> Iterator[dict]:
     """A run of each method on each sample, per document. The methods take turns to go first."""
+    samples = [documents[list(FIELDS)] for documents in samples]
     for method in methods.values():
         method(samples[0][:1], segmenter, Counter())  # loads dictionaries and compiled code
     for run, documents in enumerate(samples):
@@ -76,7 +78,7 @@ def run_times(
     runs: int,
     same_sample: bool,
     seed: int,
-    **settings: float,
+    **settings: Any,
 ) -> pd.DataFrame:
     """The cost of the paper's three methods. ``n_test`` gives each segmenter's sample size."""
     train, test = load_corpus(dataset).train, load_fudan()[1]
@@ -90,7 +92,7 @@ def run_times(
 
 
 def growth(
-    dataset: str, sizes: Sequence[int], n_test: int, runs: int, seed: int, **settings: float
+    dataset: str, sizes: Sequence[int], n_test: int, runs: int, seed: int, **settings: Any
 ) -> pd.DataFrame:
     """The cost of KNN and of the cascade against the number of training documents."""
     train, test = load_corpus(dataset).train, load_fudan()[1]
