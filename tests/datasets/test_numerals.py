@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from knnbook.datasets.numerals import decimal_mark, is_number, number
+from knnbook.datasets.numerals import is_number, number
 
 
 @pytest.mark.parametrize(
@@ -22,9 +22,3 @@ def test_any_float_comes_back():
     for value in (rng.normal(size=500) * 10.0 ** rng.integers(-20, 20, 500)).tolist():
         assert number(repr(value), ".") == value
         assert number(f"{value:,.2f}", ".") == float(f"{value:.2f}")
-
-
-def test_the_decimal_mark_follows_the_cells_that_are_not_ambiguous():
-    assert decimal_mark(["1,200", "0,125"], ".") == ","
-    assert decimal_mark(["1,200", "3.5"], ",") == "."
-    assert [decimal_mark(["1,200", "3"], mark) for mark in ".,"] == [".", ","]

@@ -3,7 +3,7 @@ import pytest
 
 from knnbook.datasets import grids
 from knnbook.datasets.grids import InputError
-from knnbook.your_data.columns import encoder, features
+from knnbook.your_data.columns import decimal_mark, encoder, features
 
 X = [i * 7 % 11 + 0.25 for i in range(30)]
 
@@ -69,3 +69,9 @@ def test_the_encoder_learns_from_its_training_rows_alone(table_of):
     used = features(table_of(x=[1, 3, 1, 3, "", 102], c="ababac"), None)[0]
     encoded = encoder(used).fit(used[:4]).transform(used[4:])
     np.testing.assert_allclose(encoded, [[0, 1, 0], [100, 0, 0]])
+
+
+def test_the_decimal_mark_follows_the_cells_that_are_not_ambiguous():
+    assert decimal_mark(["1,200", "0,125"], ".") == ","
+    assert decimal_mark(["1,200", "3.5"], ",") == "."
+    assert [decimal_mark(["1,200", "3"], mark) for mark in ".,"] == [".", ","]

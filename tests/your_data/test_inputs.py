@@ -8,11 +8,25 @@ def test_the_output_may_not_be_the_input_under_any_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.csv").write_text("x,label\n1,a\n")
     (tmp_path / "b.csv").hardlink_to("a.csv")
-    for output in ("a.csv", "./a.csv", str(tmp_path / "a.csv"), "b.csv"):
+    (tmp_path / "c.csv").symlink_to("a.csv")
+    for output in ("a.csv", "absent/../a.csv", str(tmp_path / "a.csv"), "b.csv", "c.csv"):
         with pytest.raises(InputError, match="must not be the input"):
             inputs.open_table("a.csv", "", output=output)
     with pytest.raises(InputError, match="ends in .csv"):
         inputs.open_table("a.csv", "", output="a.xlsx")
+
+
+def test_the_output_may_not_lead_to_a_document_of_the_folder(tmp_path):
+    (tmp_path / "1.txt").write_text("Words")
+    (tmp_path / "out.csv").symlink_to("1.txt")
+    with pytest.raises(InputError, match="must not be the input"):
+        inputs.open_table(tmp_path, "", output=tmp_path / "out.csv", folders=True)
+
+
+@pytest.mark.parametrize("header", [-1, 1.5, "first", True])
+def test_the_header_is_a_row_number(header):
+    with pytest.raises(InputError, match="`header` must be a row's number"):
+        inputs.open_table("", "leaves.csv", header=header)
 
 
 def test_a_label_that_papermill_made_a_number(tmp_path):

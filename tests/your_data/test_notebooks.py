@@ -45,8 +45,8 @@ def run(tmp_path, monkeypatch):
     return run
 
 
-def written(name="out.csv"):
-    return pd.read_csv(name, dtype=str, keep_default_na=False)
+def written(name="out.csv", sep=","):
+    return pd.read_csv(name, sep=sep, dtype=str, keep_default_na=False)
 
 
 @pytest.mark.parametrize("name", ["classify", "cluster", "classify_text"])
@@ -66,9 +66,9 @@ def test_awkward_text_stays_text_and_rows_keep_their_order(run, name):
     table["text"] = [f"=<i>{WORDS[kind]} {row}" for row, kind in enumerate(kinds)]
     pd.DataFrame(table).to_csv("in.csv", sep=";", decimal=",", index=False, encoding="gbk")
 
-    page, drawn = run(name, path="in.csv", output="out.csv", n_clusters=9)
+    page, drawn = run(name, path="in.csv", output="out.csv", n_clusters=9, encoding="gb18030")
 
-    out = written()
+    out = written(sep=";")
     assert list(out["id"]) == [str(i) for i in table["id"]]
     assert "GB18030 text, split at semicolons" in page and not re.search("<b>x|<i>", page)
     if name == "cluster":
@@ -106,3 +106,11 @@ def test_the_smallest_table_with_a_column_named_prediction(run, name, x):
     out = written()
     assert list(out["prediction"]) == list(("12" if name == "cluster" else "ab") * 5)
     assert list(out["prediction (input)"]) == list(map(str, x))
+
+
+@pytest.mark.parametrize("name", ["classify", "cluster", "classify_text"])
+def test_header_0_makes_the_first_row_data(run, name):
+    rows = [(["label", "other"][i % 2], f"{WORDS[i % 2]} {WORDS[i % 5 + 2]}") for i in range(30)]
+    pd.DataFrame(rows).to_csv("in.csv", index=False, header=False)
+    run(name, path="in.csv", output="out.csv", header=0, label="column 1")
+    assert list(written()["column 1"]) == [label for label, _ in rows]

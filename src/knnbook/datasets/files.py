@@ -1,9 +1,9 @@
 """A reader's table or folder of documents, as text, with an account of how it was read."""
 
 import re
-import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from statistics import median_high
 from unicodedata import normalize
@@ -13,18 +13,13 @@ import pandas as pd
 from tqdm import tqdm
 
 from knnbook.datasets import grids
-from knnbook.datasets.grids import MARGIN, InputError, check_limit
+from knnbook.datasets.grids import MARGIN, SEPARATORS, InputError, check_limit
 from knnbook.datasets.layouts import split_document
 from knnbook.datasets.numerals import is_missing, is_number, number
 
-# Other names under which a column is found.
-ALIASES = {
-    "label": ("类别", "類別", "标签", "分类", "class"),
-    "title": ("标题", "標題", "题目", "headline"),
-    "abstract": ("摘要", "summary"),
-    "keywords": ("关键词", "關鍵詞", "关键字", "keyword"),
-    "body": ("正文", "内容", "文本", "text", "content"),
-}
+LABEL_NAMES = ("label", "class", "类别", "類別", "标签", "分类")  # each finds the others
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".gz", ".zip")
+_GLANCE = 20  # rows that show whether a column holds numbers
 _TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|average|mean|合计|总计|平均值?)\W*")
 
 
@@ -40,6 +35,9 @@ class Table:
     path: Path
     cells: pd.DataFrame
     notes: list[str]
+    separator: str = ","
+    encoding: str = "UTF-8"
+    decimal: str = ""  # the reader's choice, if any
 
     def find(self, name: str) -> str | None:
         """The column of that name: as it is written, or else folded, or else by an alias."""
@@ -59,117 +57,131 @@ class Table:
 
 
 def _spellings(name: str) -> tuple[str, ...]:
-    name = folded(name)
-    return next(((name, k, *v) for k, v in ALIASES.items() if name in (k, *v)), (name,))
+    return (folded(name), *LABEL_NAMES) if folded(name) in LABEL_NAMES else (folded(name),)
 
 
 def read_table(
-    path: Path, *, label: str = "label", sheet: str = "", encoding: str = "", separator: str = ""
+    path: Path,
+    *,
+    label: str = "label",
+    header: int | None = None,
+    sheet: str = "",
+    encoding: str = "",
+    separator: str = "",
 ) -> Table:
-    """Read a CSV, TSV or xlsx file. A row near the top that holds ``label`` is the header."""
-    if not path.is_file():
-        raise InputError(f"`path` must be a CSV, TSV or xlsx file; there is none at {str(path)!r}.")
-    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".gz", ".zip"):
-        raise InputError(f"`path` must be a CSV, TSV or xlsx file; save {path.name} as one.")
+    """Read a CSV, TSV or xlsx file. ``header`` is the row of names, or 0 if there is none."""
+    if not path.is_file() or path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"`path` must be an existing CSV, TSV or xlsx file; got {str(path)!r}.")
     check_limit(path, path.stat().st_size / 1e6, "MB")
     notes: list[str] = []
-    if workbook := path.suffix.lower() in (".xlsx", ".xlsm"):
-        source = iter(tqdm(grids.sheet_rows(path, sheet, notes), "Reading", unit=" rows", delay=1))
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        source, separator = grids.sheet_rows(path, sheet, notes), ","
     else:
-        source = grids.delimited_rows(path, encoding, separator, notes)
-    with warnings.catch_warnings():  # of styles and extensions that openpyxl would not save again
-        warnings.filterwarnings("ignore", module="openpyxl")
-        rows = _filled_rows(path, source)
-    if len(rows) < 2:
-        raise InputError(f"{path.name} has no rows of data.")
-    start, named = _find_header(rows, _spellings(label))
-    if above := [n for n in rows if n < start]:
-        notes.append(f"Rows above the table were skipped: {len(above)}.")
-    rows = {n: row for n, row in rows.items() if n >= start}
-    if not workbook:
-        _check_widths(path, rows, notes)
-    check_limit(path, len(rows) * max(map(len, rows.values())), "cells")
-    cells = _frame(rows)
+        text, encoding = grids.decode(path, encoding)
+        separator = separator or grids.find_separator(path, text)
+        notes.append(f"Read as {encoding} text, split at {SEPARATORS.get(separator, separator)}.")
+        source = grids.delimited_rows(path, text, separator, notes)
+    rows = _filled_rows(path, source)
+    start, named = _find_header(rows, _spellings(label), header)
+    if start > min(rows):
+        notes.append(f"Rows above the table were skipped: {list(rows).index(start)}.")
+        rows = {n: row for n, row in rows.items() if n >= start}
+    _check_widths(path, rows, named, notes)
+    cells = pd.DataFrame(rows.values(), list(rows), dtype=object).fillna("")
     cells = cells.loc[:, (cells != "").any()]
-    header = cells.loc[start] if named else pd.Series("", cells.columns)
-    cells = _drop_margins(cells.iloc[int(named) :], header, notes)
-    cells.columns = _names(header)
-    notes.append(
-        f"The header is row {start}." if named else "It has no header, so its columns are numbered."
-    )
+    names = cells.loc[start] if named else pd.Series("", cells.columns)
+    cells = _drop_margins(cells.iloc[int(named) :], names, notes)
     if cells.empty:
         raise InputError(f"{path.name} has no rows of data.")
+    cells.columns = _names(names)
+    found = f"The header is row {start}." if named else "It has no header."
+    notes.append(f"{found} If that is wrong, give `header`: a row's number, or 0 for none.")
     check_limit(path, len(cells), "rows")
-    return Table(path, cells, notes)
+    return Table(path, cells, notes, separator, encoding)
 
 
-def _filled_rows(path: Path, source: grids.Rows) -> dict[int, list[str]]:
-    rows, cells = {}, 0
-    for n, row in source:
+def _filled_rows(path: Path, source: Iterable[list[str]]) -> dict[int, list[str]]:
+    rows, widest = {}, 0
+    for n, row in enumerate(source, 1):
         row = [cell.strip() for cell in row]
-        if any(row) and not (row[0].startswith("```") and len(row) == 1):
-            rows[n], cells = row, cells + len(row)
+        if any(row) and not (len(row) == 1 and re.fullmatch(r"```\w*", row[0])):  # a code fence
+            rows[n], widest = row, max(widest, len(row))
             check_limit(path, len(rows) - MARGIN, "rows")
-            check_limit(path, cells, "cells")
+            check_limit(path, len(rows) * widest, "cells")
+    if not rows:
+        raise InputError(f"{path.name} has no rows of data.")
     return rows
 
 
-def _frame(rows: dict[int, list[str]]) -> pd.DataFrame:
-    width = max(map(len, rows.values()), default=0)
-    padded = [row + [""] * (width - len(row)) for row in rows.values()]
-    return pd.DataFrame(padded, list(rows), dtype=object)
-
-
-def _find_header(rows: dict[int, list[str]], label: Collection[str]) -> tuple[int, bool]:
+def _find_header(
+    rows: dict[int, list[str]], label: Collection[str], given: int | None
+) -> tuple[int, bool]:
     """The row at which the table starts, and whether that row holds names."""
-    top = list(rows)[: 3 * MARGIN]
-    filled = {n: sum(map(bool, rows[n])) for n in top}
+    if given and given not in rows:
+        raise InputError(f"`header` must be a row that has cells; got {given}.")
+    if given is not None:
+        return given or min(rows), given > 0
+    filled = {n: sum(map(bool, rows[n])) for n in list(rows)[: 3 * MARGIN]}
     usual = median_high(filled.values())
-    wide = [n for n in top if 2 * filled[n] > usual]
-    for n in wide[:MARGIN]:
+    wide = [n for n in filled if 2 * filled[n] > usual]
+    wordy = list(takewhile(lambda n: not any(map(is_number, rows[n])), wide))
+    for n in wide[: min(len(wordy) + 1, MARGIN)]:
         if any(folded(cell) in label for cell in rows[n]) and filled[n] >= usual - 1:
             return n, True
-        if sum(map(is_number, rows[n])) > 1:
-            break
-    while len(wide) > 2 and not any(map(is_number, rows[wide[1]])):
-        this, after, third = (rows[n] for n in wide[:3])
-        gappy = filled[wide[0]] < min(filled[wide[1]], usual)  # as names for groups of columns are
-        misfit = len(this) != len(after) == len(third) and any(map(is_number, third))
-        if not gappy and not misfit:
-            break
-        del wide[0]
-    start, *below = wide
-    numeric = _numeric(_frame({n: rows[n] for n in below}))
-    heads = [cell for i, cell in enumerate(rows[start]) if i in numeric and not is_missing(cell)]
-    if not heads or not all(map(is_number, heads)):
+    # A title has another width than the table, and names for groups of columns leave gaps.
+    width = median_high(len(rows[n]) for n in wide)
+    start = min(wordy or wide[:1], key=lambda n: (len(rows[n]) != width, filled[n] < usual))
+    below = pd.DataFrame([rows[n] for n in rows if n > start], dtype=object).fillna("")
+    if _holds_names(rows[start], below):
         return start, True
-    # Numbers are names if they count upwards, as years and pandas' default names do.
-    steps = set(np.diff([number(cell, ".") for cell in heads]).round(9))
-    return start, heads == ["0", "1"] or len(heads) > 2 and len(steps) == 1 and steps.pop() > 0
+    # With no header, a row with gaps is data too, unless it has no number where others have.
+    data = (n for n in filled if n == start or any(map(is_number, rows[n])) or not _numeric(below))
+    return next(n for n in data if len(rows[n]) == len(rows[start])), False
+
+
+def _holds_names(cells: list[str], below: pd.DataFrame) -> bool:
+    """Whether a row is unlike those below it."""
+    row = dict(zip(below.columns, cells, strict=False))
+    heads = [i for i in _numeric(below) if not is_missing(row.get(i, ""))]
+    numbers = [i for i in heads if is_number(row[i])]
+    categories = [i for i in row if row[i] and 2 * below[i].nunique() <= len(below)]
+    recurring = sum(row[i] in below[i].to_numpy() for i in categories)
+    if (bare := numbers == heads) and recurring and 2 * recurring >= len(categories):
+        return False
+    if len(numbers) < 2 or 2 * len(numbers) <= len(heads):
+        return not bare or not heads
+    # Numbers in order are names if words join them, or they are evenly spaced or far from the data.
+    values = np.array([number(row[i].replace(",", "."), ".") for i in numbers])
+    data = below[numbers][:_GLANCE].map(lambda cell: number(cell.replace(",", "."), "."))
+    steps = np.diff(values)
+    even = len(set(steps)) == 1 and steps[0] % 1 == 0 and (len(steps) > 1 or [*values] == [0, 1])
+    far = (abs(values - data.median()) > 3 * (data.max() - data.min())).mean() > 0.5
+    return bool((all(steps > 0) or all(steps < 0)) and (not bare or even or far))
 
 
 def _numeric(cells: pd.DataFrame) -> list[int]:
     """The columns whose first values are mostly numbers."""
-    values = {i: [c for c in column if not is_missing(c)] for i, column in cells[:50].items()}
+    values = {i: [c for c in top if not is_missing(c)] for i, top in cells[:_GLANCE].items()}
     return [i for i, some in values.items() if 2 * sum(map(is_number, some)) > len(some)]
 
 
-def _check_widths(path: Path, rows: dict[int, list[str]], notes: list[str]) -> None:
+def _check_widths(path: Path, rows: dict[int, list[str]], named: bool, notes: list[str]) -> None:
     """A cell too many or too few would shift a row's values into the wrong columns."""
-    header = next(iter(rows.values()))
+    header, *data = rows.values()
+    longer = {len(row) for row in data} == {len(header) + 1} and any(row[-1] for row in data)
+    if named and longer and len({row[0] for row in data}) == len(data):
+        header.insert(0, "index")
+        notes.append("The header is one cell short, as R writes it. The first column is “index”.")
     least = max(i for i, cell in enumerate(header) if cell)  # the last cell may be left off
     for n, row in rows.items():
         if any(row[len(header) :]) or len(row) < least and not _TOTAL.fullmatch(row[0]):
             raise InputError(
-                f"Row {n} of {path.name} has {len(row)} cells where the table has {len(header)}. "
-                "Mend or delete it: a cell that holds the separator needs quotation marks. "
-                f"{notes[0]} If that is wrong, give `separator`."
+                f"Row {n} of {path.name} has {len(row)} cells where row {min(rows)} has "
+                f"{len(header)}. A cell that holds the separator needs quotation marks. {notes[0]} "
+                'Mend either row, or give `header` or `separator` (" " for runs of spaces or tabs).'
             )
     if short := [n for n, row in rows.items() if len(row) == least]:
-        notes.append(
-            f"Rows one cell short: {len(short)}, first row {short[0]}. "
-            "Their last cell is taken to be empty."
-        )
+        notes.append(f"Rows whose last cell is left off: {len(short)}, first row {short[0]}.")
 
 
 def _drop_margins(cells: pd.DataFrame, header: pd.Series, notes: list[str]) -> pd.DataFrame:
@@ -186,9 +198,7 @@ def _drop_margins(cells: pd.DataFrame, header: pd.Series, notes: list[str]) -> p
     total = _TOTAL.fullmatch(words.iloc[0]) if numeric and len(words) == 1 else None
     if total and (cells[words.index[0]] == total[0]).sum() == 1:
         dropped[last.name] = "holds totals"
-    for why in dict.fromkeys(dropped.values()):
-        numbers = ", ".join(str(n) for n in dropped if dropped[n] == why)
-        notes.append(f"Row {numbers} {why}, and was skipped.")
+    notes += [f"Row {n} {why}, and was skipped." for n, why in dropped.items()]
     return cells.drop(index=list(dropped))
 
 
@@ -203,28 +213,37 @@ def _names(header: Iterable[str]) -> list[str]:
     return list(names)
 
 
+def files_under(folder: Path, walked: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Every file under a folder. Links are followed, unless they lead back up."""
+    walked = (*walked, folder.resolve())
+    for entry in folder.iterdir():
+        if not entry.is_dir() or entry.name.startswith((".", "__MACOSX")):
+            yield entry
+        elif not any(above.is_relative_to(entry.resolve()) for above in walked):
+            yield from files_under(entry, walked)
+
+
 def read_folder(path: Path, *, encoding: str = "") -> Table:
     """One row for each .txt file. Its label is its folder; a file outside them all has none."""
-    files, size, others = [], 0, 0
-    for file in path.rglob("*"):
-        place = file.relative_to(path)
-        if not file.is_file() or any(part.startswith((".", "__MACOSX")) for part in place.parts):
-            continue
-        if file.suffix.lower() != ".txt":
-            others += 1
-            continue
-        files.append(place)
-        size += file.stat().st_size
-        check_limit(path, len(files), "rows")
-        check_limit(path, size / 1e6, "MB")
+    files, others = [], []
+    for file in files_under(path):
+        if not file.exists():
+            raise InputError(f"{file} is a link that leads nowhere. Mend or delete it.")
+        if file.suffix.lower() != ".txt" or file.name.startswith("."):
+            others.append(file.name)
+        else:
+            files.append(file.relative_to(path))
+            check_limit(path, len(files), "rows")
+    check_limit(path, sum((path / file).stat().st_size for file in files) / 1e6, "MB")
     if not files:
         raise InputError(f"{path.name} must hold a folder of .txt files for each class; got none.")
     rows, encodings = [], set()
     for place in tqdm(sorted(files), "Reading", delay=1):
         text, used = grids.decode(path / place, encoding)
-        encodings.add(used.upper())
+        encodings.add(used)
         label = place.parts[0].strip() if len(place.parts) > 1 else ""
         rows.append({"file": place.as_posix(), "label": label} | split_document(text))
-    notes = [f"It was read as a folder of {' and '.join(sorted(encodings))} text files."]
-    notes += [f"Files that are not .txt were skipped: {others}."] * bool(others)
+    notes = [f"Read as a folder of {' and '.join(sorted(encodings))} text files."]
+    if others:
+        notes.append(f"Hidden or not .txt, and skipped: {len(others)}, such as {min(others)}.")
     return Table(path, pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object), notes)

@@ -1,7 +1,6 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
-from collections.abc import Iterable
 from unicodedata import normalize
 
 import numpy as np
@@ -39,9 +38,3 @@ def number(cell: str, mark: str) -> float:
 
 def is_number(cell: str) -> bool:
     return not (np.isnan(number(cell, ".")) and np.isnan(number(cell, ",")))
-
-
-def decimal_mark(cells: Iterable[str], default: str) -> str:
-    """The mark under which more of the cells are numbers."""
-    lead = sum(int(np.isnan(number(c, ","))) - int(np.isnan(number(c, "."))) for c in cells)
-    return "." if lead > 0 else "," if lead < 0 else default

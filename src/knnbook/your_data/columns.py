@@ -1,6 +1,7 @@
 """Which columns are numbers, which are categories, and which are left out."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from knnbook.datasets.files import Table, folded
 from knnbook.datasets.grids import InputError, check_limit
-from knnbook.datasets.numerals import decimal_mark, is_missing, number
+from knnbook.datasets.numerals import is_missing, number
 from knnbook.your_data.inputs import progress, quoted
 
 MOST_CATEGORIES = 30
@@ -47,8 +48,8 @@ def features(
         for name in _listed(given, table)
     }
     cells = table.cells.drop(columns=[] if label is None else label)
-    sample = cells[:: len(cells) // 200 + 1].to_numpy().ravel()
-    mark = decimal or decimal_mark(sample, ".")
+    table.decimal = decimal
+    mark = decimal_of(table)
     columns = {
         name: _interpret(cells[name], mark, wishes.get(name))
         for name in progress(cells.columns, "Reading columns", table)
@@ -68,6 +69,18 @@ def features(
     return X, account
 
 
+def decimal_mark(cells: Iterable[str], default: str) -> str:
+    """The mark under which more of the cells are numbers."""
+    lead = sum(int(np.isnan(number(c, ","))) - int(np.isnan(number(c, "."))) for c in cells)
+    return "." if lead > 0 else "," if lead < 0 else default
+
+
+def decimal_of(table: Table) -> str:
+    """The decimal mark: the reader's, or else the cells', or else the separator's usual partner."""
+    sample = table.cells[:: len(table.cells) // 200 + 1].to_numpy().ravel()
+    return table.decimal or decimal_mark(sample, "," if table.separator == ";" else ".")
+
+
 def _listed(given: object, table: Table) -> list[str]:
     """Column names from a list, or from one text with commas between them."""
     items = map(str, given if isinstance(given, list | tuple) else [given])
@@ -84,7 +97,7 @@ def _interpret(cells: pd.Series, mark: str, wish: str | None) -> Column:
     unread = cells[values.isna()]
     odd = unread[[not is_missing(cell) for cell in unread]]
     if len(odd) and decimal_mark(cells.unique()[:2000], mark) != mark:
-        return _interpret(cells, ",."[mark == ","], wish)
+        return _interpret(cells, "." if mark == "," else ",", wish)
     if len(odd) > 1 and (unit := _UNIT.fullmatch(odd.iloc[0])) and values.isna().all():
         bare = cells.str.removesuffix(unit[1]).str.strip()
         if _values(bare[odd.index], decimal_mark(bare[:200], mark)).notna().all():

@@ -8,7 +8,7 @@ from unicodedata import normalize
 import pandas as pd
 from tqdm import tqdm
 
-from knnbook.datasets.files import Table, folded, read_folder, read_table
+from knnbook.datasets.files import Table, files_under, folded, read_folder, read_table
 from knnbook.datasets.grids import InputError
 from knnbook.datasets.numerals import is_missing, is_number, number
 from knnbook.mdp3wd.records import FIELDS, field_of
@@ -30,23 +30,43 @@ def _examples() -> Path:
 
 
 def open_table(
-    path: object, example: str, *, output: object = "", folders: bool = False, **options: object
+    path: object,
+    example: str,
+    *,
+    output: object = "",
+    header: object = "",
+    folders: bool = False,
+    **options: object,
 ) -> Table:
     """Read ``path``, or else the built-in ``example``, once ``output`` is seen to be safe.
 
     papermill turns a value such as 1 into a number, so every parameter is made text again.
     """
     source = Path(str(path)).expanduser() if path != "" else _examples() / example
-    target = Path(str(output)).expanduser()
     if output != "":
-        if target.exists() and source.exists() and target.samefile(source):
-            raise InputError(f"`output` must not be the input file; both are {str(output)!r}.")
-        if target.is_dir() or target.suffix.lower() != ".csv":
-            raise InputError(f"`output` must be a file name that ends in .csv; got {output!r}.")
+        _check_output(Path(str(output)).expanduser(), source)
     texts = {name: str(value) for name, value in options.items() if value != ""}
     if folders and source.is_dir():
         return read_folder(source, encoding=texts.get("encoding", ""))
-    return read_table(source, **texts)
+    texts["separator"] = texts.get("separator", "").replace("\\t", "\t")
+    if len(texts["separator"]) > 1 or texts["separator"] in ('"', "\n", "\r"):
+        raise InputError(f"`separator` must be one character, or \\t; got {texts['separator']!r}.")
+    if header not in ("", None) and not str(header).isdecimal():
+        raise InputError(f"`header` must be a row's number, or 0 for none; got {header!r}.")
+    return read_table(source, header=None if header in ("", None) else int(str(header)), **texts)
+
+
+def _check_output(output: Path, source: Path) -> None:
+    target = output.resolve()  # the file that would be replaced
+    if target.is_file() and source.exists():
+        inputs = files_under(source) if source.is_dir() else [source]
+        read = (file for file in inputs if file == source or file.suffix.lower() == ".txt")
+        if any(file.exists() and target.samefile(file) for file in read):
+            raise InputError(
+                f"`output` must not be the input, or a link to it; got {str(output)!r}."
+            )
+    if target.is_dir() or output.suffix.lower() not in (".csv", ".tsv"):
+        raise InputError(f"`output` must be a file that ends in .csv or .tsv; got {str(output)!r}.")
 
 
 def labels(table: Table, label: object) -> pd.Series:

@@ -7,15 +7,17 @@ import pandas as pd
 
 from knnbook.cache import write_whole
 from knnbook.datasets.files import Table
+from knnbook.your_data.columns import decimal_of
 
-_FORMULA = re.compile(r"\s*[-+=@＝＋－＠]")
-_HARMLESS = re.compile(r"[-+]\d*[.,]?\d+([.,]\d+)*([eE][-+]?\d+)?%?|[-+/]+|[=@]")
+_HARMLESS = r"[-+][\d.,]+([eE][-+]?\d+)?%?|[-+/]+"  # a signed number, or bare signs
+# A spreadsheet set for another separator starts a cell after any of these, even within quotes.
+_CELL_START = r"(?:^|(?<=[,;|\t\r\n]))"
+_BLANK = r'(?:"|[^\S\t\r\n])*'  # which it may trim
+_FORMULA = re.compile(rf"{_CELL_START}(?!(?:{_HARMLESS})\Z)(?={_BLANK}[-+=@＝＋－＠])")
 
 
 def _inert(value: object) -> object:
-    if isinstance(value, str) and _FORMULA.match(value) and not _HARMLESS.fullmatch(value):
-        return "'" + value
-    return value
+    return _FORMULA.sub("'", value) if isinstance(value, str) else value
 
 
 def inert(frame: pd.DataFrame) -> pd.DataFrame:
@@ -29,12 +31,21 @@ def beside(given: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
 
 
 def write(table: Table, results: pd.DataFrame, output: object) -> None:
-    """Write the input's rows in their order, each followed by its results.
+    """Write the input's rows in their order, each followed by its results, in the input's style.
 
     Of a folder's documents, only the file names and labels are repeated.
     """
     cells = table.cells[["file", "label"]] if table.path.is_dir() else table.cells
     rows = inert(beside(cells, results))
-    text = rows.to_csv(index=False, float_format="%.4g", lineterminator="\n")
-    # The byte-order mark tells Excel that the file is UTF-8.
-    write_whole(Path(str(output)).expanduser(), text.encode("utf-8-sig", "replace"))
+    path = Path(str(output)).expanduser()
+    separator = "," if table.separator == " " else table.separator
+    text = rows.to_csv(
+        sep="\t" if path.suffix.lower() == ".tsv" else separator,
+        decimal=decimal_of(table),
+        index=False,
+        float_format="%.4g",
+        lineterminator="\n",
+    )
+    # Both begin with the byte-order mark by which Excel knows an encoding.
+    encoding = "utf-16" if table.encoding.startswith("UTF-16") else "utf-8-sig"
+    write_whole(path, text.encode(encoding, "replace"))
