@@ -27,7 +27,7 @@ def test_knn_graph_is_scikit_learns():
 
 def test_ncut_agrees_with_scikit_learn():
     X = load_iris().data
-    spectrum = Spectrum(baselines.gaussian_graph(X, 1.0), 3, dense=True)
+    spectrum = Spectrum(baselines.gaussian_graph(X, 1.0), 3, "normalised", dense=True)
     theirs = spectral_clustering(rbf_kernel(X, gamma=0.5), n_clusters=3, random_state=0)
     runs = [spectrum.textbook_labels(np.random.RandomState(seed)) for seed in range(10)]
     assert max(adjusted_rand_score(theirs, labels) for labels in runs) == 1

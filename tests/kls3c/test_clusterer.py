@@ -36,9 +36,9 @@ def test_offset_and_unit_change_nothing(d, offset, unit):
 
 
 @pytest.mark.parametrize("ridge", [0, 2])
-def test_duplicates_are_neighbours_but_no_point_is_its_own(ridge):
+def test_as_printed_duplicates_are_neighbours_but_no_point_is_its_own(ridge):
     X = [[2, 2], [2, 2], [2, 2], [7, 1], [8, 1]]
-    model = KLS3C(2, n_neighbors=2, ridge=ridge).fit(X)
+    model = KLS3C(2, n_neighbors=2, ridge=ridge, join=False, random_state=0).fit(X)
     assert not model.representation_.diagonal().any()
     np.testing.assert_allclose(model.representation_.sum(axis=1), 1)
     assert model.labels_.tolist() == [0, 0, 0, 1, 1]
@@ -55,8 +55,9 @@ def test_the_graph_is_the_symmetrised_weights_plus_the_link():
 def test_four_far_groups():
     X, y = groups((40, 0, 1), (40, 30, 1), (40, 200, 1), (40, 240, 1))
     np.testing.assert_array_equal(KLS3C(4).fit_predict(X), y)
+    np.testing.assert_array_equal(KLS3C(2).fit_predict(X), y // 2)
     with pytest.warns(PiecesWarning, match="4 connected pieces for 2 clusters"):
-        np.testing.assert_array_equal(KLS3C(2).fit_predict(X), y // 2)
+        KLS3C(2, join=False).fit(X)
 
 
 @quiet
@@ -82,8 +83,7 @@ def test_a_small_far_cluster_is_kept_when_the_rest_is_one():
 
 def test_a_shattered_graph_is_joined_by_distance():
     X, y = groups((1500, 0, 1), (1500, 40, 1), (2, 900, 1))
-    with pytest.warns(PiecesWarning):
-        labels = KLS3C(2, lam=100, ridge=0, link=0).fit_predict(X)
+    labels = KLS3C(2, lam=100, ridge=0, link=0).fit_predict(X)
     np.testing.assert_array_equal(labels, np.minimum(y, 1))
 
 
@@ -96,7 +96,8 @@ def test_any_small_problem_gets_exactly_its_clusters(seed):
     X = [X, X.round(), np.ones_like(X), np.c_[X, np.zeros(n)]][seed % 4]
     c, k = rng.integers(1, min(n, 30) + 1), rng.integers(1, min(n, 12))
     settings = {"ridge": 0, "link": 0} if seed % 5 == 0 else {}
-    assert set(KLS3C(c, n_neighbors=k, **settings).fit_predict(X)) == set(range(c))
+    labels = KLS3C(c, n_neighbors=k, **settings).fit_predict(X)
+    assert set(labels) == set(range(min(c, len(np.unique(X + 0.0, axis=0)))))
 
 
 @pytest.mark.parametrize(

@@ -26,17 +26,21 @@ def test_a_tie_goes_to_the_baseline_and_a_useless_model_is_called_so():
 
 
 @pytest.mark.parametrize(
-    ("cut", "alike", "method"),
+    ("cut", "stabilities", "alike", "trivial", "method"),
     [
-        ([1] * 9 + [5], 0.8, "B"),
-        ([1] * 8 + [5] * 2, 0.8, "A"),
-        ([3] * 10, 0.8, "A"),
-        ([1] * 10, 1, "A"),
+        (0.5, (95, 60), 0.8, False, "B"),
+        (2, (95, 60), 0.8, False, "A"),
+        (2, (95, 95), 0.8, False, "B"),
+        (3, (95, 95), 0.8, False, "A"),
+        (0, (95, 95), 1, False, "A"),
+        (0, (95, 100), 0.5, True, "A"),
+        (0, (40, 100), 0.5, True, "B"),
     ],
 )
-def test_without_labels_the_graph_needs_a_clear_and_steady_lead(cut, alike, method):
-    table = scores("links_cut_percent", A=[4] * 10, B=cut)
-    assert without_labels(table, "A", "B", alike).method == method
+def test_without_labels_the_graph_needs_a_clear_lead(cut, stabilities, alike, trivial, method):
+    table = scores("links_cut_percent", A=[4] * 10, B=[cut] * 10)
+    table["stability_rand"] = table["method"].map(dict(zip("AB", stabilities, strict=True)))
+    assert without_labels(table, "A", "B", alike, trivial).method == method
 
 
 def test_a_slow_method_must_win_clearly():

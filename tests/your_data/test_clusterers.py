@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from sklearn.datasets import make_moons
+from sklearn.metrics import adjusted_rand_score
 
 from knnbook.core.metrics import clustering_scores
 from knnbook.datasets import synthetic
@@ -23,6 +25,36 @@ def test_the_advised_method_finds_the_true_groups(table_of, shape, known):
     assert clustering_scores(y, found.clusters[found.advice.method])["accuracy"] > 0.99
     assert (found.advice.method == "k-means") == (shape is synthetic.blobs)
     assert ("NMI" in found.advice.text) == known
+
+
+def ratings(rng, y):
+    return rng.normal(2 + 2 * y[:, None], 0.6, (len(y), 2)).round().clip(1, 5), y
+
+
+def beside_a_coin(rng, y):
+    return np.c_[rng.normal(2 * y[:, None], 1, (len(y), 3)), rng.integers(2, size=len(y))], y
+
+
+def rounded_moons(rng, y):
+    points, y = make_moons(len(y), noise=0.05, random_state=0)
+    return points.round(1), y
+
+
+def unequal(rng, y):
+    y = (rng.random(len(y)) < 0.08).astype(int)
+    return rng.normal(0, 1, (len(y), 2)) * np.where(y, 0.2, 1)[:, None] + np.c_[4.5 * y, 0 * y], y
+
+
+@pytest.mark.parametrize("known", [False, True])
+@pytest.mark.parametrize("make", [ratings, beside_a_coin, rounded_moons, unequal])
+def test_the_advice_is_not_the_plainly_worse_method(table_of, make, known):
+    rng = np.random.default_rng(0)
+    points, y = make(rng, rng.integers(2, size=1500))
+    table = table_of(**{f"x{j}": column for j, column in enumerate(points.T)}, label=y)
+    classes = table.cells["label"] if known else None
+    found = clusterers.compare(table, columns.features(table, "label")[0], classes, 2, 0)
+    agreement = found.clusters.apply(lambda labels: adjusted_rand_score(y, labels))
+    assert agreement[found.advice.method] > max(agreement.max() - 0.05, 0.75)
 
 
 @pytest.mark.parametrize("n_clusters", [1, 2.5, "3", 81])

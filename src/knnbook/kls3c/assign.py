@@ -40,7 +40,7 @@ def lowest_cut(graph: sparse.csr_array, points: np.ndarray, n_clusters: int) -> 
     sizes = sorted({min(n_clusters + more, points.shape[1]) for more in surplus(len(points))})
 
     def attempt(b: slice) -> tuple[int, float, np.ndarray]:
-        labels = _repeatable_kmeans(points[:, : sizes[b.start]])
+        labels = repeatable_kmeans(points[:, : sizes[b.start]])
         flows = _flows(graph.indptr, graph.indices, graph.data, labels, sizes[b.start])
         cluster, cut = _merge(flows, n_clusters)
         return n_clusters - 1 - cluster.max(), cut * (MARGIN if b.start else 1), cluster[labels]
@@ -48,7 +48,7 @@ def lowest_cut(graph: sparse.csr_array, points: np.ndarray, n_clusters: int) -> 
     return min(map_blocks(attempt, len(sizes), 1), key=lambda answer: answer[:2])[2]
 
 
-def _repeatable_kmeans(points: np.ndarray) -> np.ndarray:
+def repeatable_kmeans(points: np.ndarray) -> np.ndarray:
     """One cluster per column, fitted on a fixed sample and started from a pivoted QR.
 
     The start is that of Damle, Minden and Ying (2019).

@@ -1,6 +1,5 @@
 """The paper's protocol: every method on a grid of settings, with repeated runs of k-means."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
@@ -16,7 +15,7 @@ from knnbook.core.metrics import clustering_scores
 from knnbook.core.neighbors import NeighborIndex
 from knnbook.datasets import load, synthetic
 from knnbook.kls3c import baselines
-from knnbook.kls3c.clusterer import KLS3C, PiecesWarning, learn_graph
+from knnbook.kls3c.clusterer import KLS3C, learn_graph, symmetrised
 from knnbook.kls3c.spectral import Spectrum
 
 PRINTED, REPAIRED, DEFAULTS = "k-LS3C", "k-LS3C, repaired", "KLS3C defaults"
@@ -170,7 +169,7 @@ def trials(
 def representation(X: np.ndarray, k: int, lam: float, repaired: bool) -> sparse.csr_array:
     """The weights A, as printed or with the library's ``ridge``."""
     ridge = KLS3C().ridge if repaired else 0.0
-    return learn_graph(X, NeighborIndex(X).others(k)[1], lam, ridge)[0]
+    return learn_graph(X, NeighborIndex(X).others(k)[1], lam, ridge=ridge, penalty="squared")
 
 
 def edges(X: np.ndarray, y: np.ndarray, k: int, lam: float) -> pd.DataFrame:
@@ -194,7 +193,8 @@ def _graphs(
     if method == PRINTED:
         nearest = NeighborIndex(X).others(max(ks))[1]
         for k, lam in product(ks, lams):
-            yield {"k": k, "lam": lam}, learn_graph(X, nearest[:, :k], lam, penalty=penalty)[1]
+            weights = learn_graph(X, nearest[:, :k], lam, ridge=0.0, penalty=penalty)
+            yield {"k": k, "lam": lam}, symmetrised(weights)
     elif method == "kNN graph":
         yield from (({"k": k}, baselines.knn_graph(X, k)) for k in ks)
     elif method == "CLR_W":
@@ -215,8 +215,7 @@ def _graphs(
 
 def _fitted(model: KLS3C, X: np.ndarray) -> tuple[int, list[np.ndarray]]:
     """One run, because with its repairs the method is repeatable."""
-    with warnings.catch_warnings(action="ignore", category=PiecesWarning):
-        model.fit(X)
+    model.fit(X)
     return model.n_pieces_, [model.labels_]
 
 

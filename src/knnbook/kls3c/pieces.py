@@ -12,10 +12,12 @@ MOST_PIECES = 256
 SAMPLE = 4096
 
 
-def join_pieces(X: np.ndarray, piece: np.ndarray, n_clusters: int, small: float) -> np.ndarray:
+def join_pieces(
+    X: np.ndarray, piece: np.ndarray, counts: np.ndarray, n_clusters: int, small: float
+) -> np.ndarray:
     """Single linkage of the pieces, without its last ``n_clusters - 1`` merges.
 
-    Merges that take in fewer than ``small`` points are kept, however late, if others can be
+    Merges that take in fewer than ``small`` rows are kept, however late, if others can be
     undone instead. Distances are taken between evenly spread samples of the pieces.
     """
     while piece.max() >= max(MOST_PIECES, 8 * n_clusters):
@@ -24,7 +26,7 @@ def join_pieces(X: np.ndarray, piece: np.ndarray, n_clusters: int, small: float)
         closer = np.argsort(distances[:, 0], kind="stable")[: len(first) // 2]
         piece = _joined(len(first), closer, nearest[closer, 0])[piece]
     left, right = _spanning_tree([X[rows] for rows in _samples(piece)])
-    sizes, group, weighty = np.bincount(piece), np.arange(len(left) + 1), []
+    sizes, group, weighty = np.bincount(piece, counts), np.arange(len(left) + 1), []
     for ends in zip(left, right, strict=True):
         a, b = group[list(ends)]
         weighty.append(min(sizes[a], sizes[b]) >= small)

@@ -8,6 +8,13 @@ from knnbook.core.intervals import Interval, over_splits
 
 NAMES = {"accuracy": "accuracy", "nmi": "NMI"}
 
+# Rules of thumb for clusters without labels. A graph method aims to cut few links, so it must
+# cut under this share of the baseline's: the first if it is as stable, the second if not.
+FEWER, FAR_FEWER = 2 / 3, 1 / 4
+STABILITY_SLACK = 5  # points of stability that ten samples cannot resolve
+STEADY = 80  # a stability that k-means seldom reaches on data without groups
+ALIKE = 0.99  # methods that agree on this share of the rows give the same answer
+
 
 class Advice(NamedTuple):
     method: str
@@ -56,22 +63,31 @@ def best_of(scores: pd.DataFrame, measure: str, share: float, slow: str = "") ->
     return Advice(best, text)
 
 
-def without_labels(scores: pd.DataFrame, baseline: str, graph: str, alike: float) -> Advice:
-    """The baseline, unless the graph method cuts under half as many links on nine samples in ten.
+def without_labels(
+    scores: pd.DataFrame, baseline: str, graph: str, alike: float, trivial: bool
+) -> Advice:
+    """The baseline, unless the graph method cuts far fewer links, or fewer and is as stable.
 
-    ``alike`` is the share of the rows that the two place alike.
+    ``alike`` is the share of the rows that the two place alike. A ``trivial`` division follows
+    the steps of a few-valued column, which cuts few links in any data.
     """
-    cut = by_split(scores, "links_cut_percent")
-    clear = cut[graph] < cut[baseline] / 2
-    method = graph if clear.mean() >= 0.9 and alike < 0.99 else baseline
-    reason = (
-        f"It follows gaps in the data that {baseline} cuts across."
-        if method == graph
-        else f"It is the simplest, and {graph} finds no clearly better division."
-    )
+    cut = by_split(scores, "links_cut_percent").mean()
+    stability = by_split(scores, "stability_rand").mean()
+    as_stable = stability[graph] >= stability[baseline] - STABILITY_SLACK
+    if cut[graph] >= (FEWER if as_stable else FAR_FEWER) * cut[baseline] or alike >= ALIKE:
+        method = baseline
+        reason = f"It is the simplest, and {graph} finds no clearly better division."
+    elif trivial and stability[baseline] > STEADY:
+        method = baseline
+        reason = f"Its clusters are steady, and those of {graph} only repeat a column's values."
+    else:
+        method, reason = graph, f"It follows gaps in the data that {baseline} cuts across."
+    facts = [
+        f"\n- {name} cuts {cut[name]:.1f} % of the links, with stability {stability[name]:.0f} %."
+        for name in (baseline, graph)
+    ]
     return Advice(
         method,
-        f"**Use {method}.** {reason}\n\n- On {clear.sum()} of {len(clear)} samples, {graph} cuts "
-        f"under half as many links as {baseline}.\n"
+        f"**Use {method}.** {reason}\n{''.join(facts)}\n"
         f"- They place {100 * alike:.1f} % of the rows alike.",
     )

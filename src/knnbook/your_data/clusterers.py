@@ -9,17 +9,21 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
+from sklearn.tree import DecisionTreeClassifier
 
 from knnbook.core.metrics import clustering_scores
-from knnbook.core.neighbors import NeighborIndex
+from knnbook.core.neighbors import NeighborIndex, Neighbors
 from knnbook.datasets.files import Table
 from knnbook.datasets.grids import InputError
-from knnbook.kls3c.clusterer import KLS3C, PiecesWarning
+from knnbook.kls3c.clusterer import AS_PRINTED, KLS3C, PiecesWarning
+from knnbook.kls3c.distinct import distinct_rows, without_near_copies
 from knnbook.your_data.advice import Advice, best_of, without_labels
 from knnbook.your_data.columns import encoder
 from knnbook.your_data.inputs import progress
 
-SAMPLES, SAMPLE_ROWS, LINKS, MOST_CLUSTERS = 10, 10_000, 10, 100
+SAMPLES, SAMPLE_ROWS, LINKS, MOST_CLUSTERS = 10, 10_000, 5, 100
+FEW_VALUES = 5  # a column with no more is a category or a rating, with gaps between its values
+SAME_DIVISION = 0.9  # an adjusted Rand index above this differs only in a few rows
 BASELINE, REPAIRED = "k-means", "k-LS3C, repaired"
 
 
@@ -45,26 +49,27 @@ def compare(
     models = {
         BASELINE: KMeans(n_clusters, n_init=10, random_state=seed),
         REPAIRED: KLS3C(n_clusters),
-        "k-LS3C": KLS3C(n_clusters, lam=0.1, ridge=0, link=0, join=False, random_state=seed),
+        "k-LS3C": KLS3C(n_clusters, lam=0.1, random_state=seed, **AS_PRINTED),
     }
     rng, rows = np.random.default_rng(seed), []
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", PiecesWarning)  # the page gives the count itself
+        warnings.simplefilter("ignore", PiecesWarning)  # the samples show what is left to chance
         warnings.simplefilter("ignore", ConvergenceWarning)  # a sample may lack distinct rows
         found = {
             name: models[name].fit_predict(points) for name in progress(models, "Clustering", table)
         }
         for split in progress(range(SAMPLES), "Scoring on samples", table):
             sample = np.sort(rng.choice(len(points), size, replace=False))
-            links = NeighborIndex(points[sample]).others(min(LINKS, size // n_clusters - 1))[1]
+            ends, links = near_links(points[sample], n_clusters)
             for name, model in models.items():
-                labels = clone(model).fit_predict(points[sample])
+                # The reader gets the whole table's clusters, so those are the ones to score.
+                labels, again = found[name][sample], clone(model).fit_predict(points[sample])
                 row = {
                     "method": name,
                     "split": split,
-                    "links_cut_percent": links_cut(labels, links),
+                    "links_cut_percent": links_cut(labels[ends], links),
                 }
-                row["stability_rand"] = 100 * adjusted_rand_score(found[name][sample], labels)
+                row["stability_rand"] = 100 * adjusted_rand_score(labels, again)
                 if y is not None and (known := y.to_numpy()[sample] != "").any():
                     agreement = clustering_scores(y.to_numpy()[sample][known], labels[known])
                     row |= {key: 100 * agreement[key] for key in ("nmi", "accuracy")}
@@ -75,17 +80,41 @@ def compare(
         advice = best_of(scores, "nmi", size / len(points))
     else:
         alike = clustering_scores(found[BASELINE], found[REPAIRED])["accuracy"]
-        advice = without_labels(scores, BASELINE, REPAIRED, alike)
+        trivial = repeats_categories(points, found[REPAIRED])
+        advice = without_labels(scores, BASELINE, REPAIRED, alike, trivial)
     remarks = f"These figures come from samples of {size:,} of the {len(points):,} rows."
     if scores.groupby("method")["stability_rand"].mean()[advice.method] < 50:
         remarks += " The clusters vary between samples, so **treat them with caution**."
-    if (pieces := models[REPAIRED].n_pieces_) > n_clusters:
-        remarks += (
-            f" The neighbour graph falls into {pieces:,} pieces, so there may be more groups."
-        )
     advice = advice._replace(text=f"{advice.text}\n\n{remarks}")
     clusters = {name: pd.factorize(labels)[0] + 1 for name, labels in found.items()}
     return Clustering(scores, advice, pd.DataFrame(clusters, X.index), points)
+
+
+def repeats_categories(points: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether the clusters only restate few-valued columns, by one question for each border."""
+    few = pd.DataFrame(points).nunique().to_numpy() <= FEW_VALUES
+    if not few.any() or labels.max() == 0:
+        return False
+    tree = DecisionTreeClassifier(max_leaf_nodes=labels.max() + 1, random_state=0)
+    restated = tree.fit(points[:, few], labels).predict(points[:, few])
+    return adjusted_rand_score(labels, restated) > SAME_DIVISION
+
+
+def near_links(points: np.ndarray, n_clusters: int) -> tuple[np.ndarray, np.ndarray]:
+    """One of each set of equal or nearly equal rows, and each one's nearest among those.
+
+    No method parts equal rows, so links between them would say nothing.
+    """
+    rows = distinct_rows(points)
+    if len(rows.first) == 1:
+        return rows.first, np.array([[0]])
+
+    def nearest(ends: np.ndarray) -> Neighbors:
+        k = int(np.clip(len(ends) // n_clusters - 1, 1, LINKS))
+        return NeighborIndex(points[ends]).others(k)
+
+    ends = without_near_copies(rows, points[rows.first], nearest(rows.first), n_clusters).first
+    return ends, nearest(ends)[1]
 
 
 def links_cut(labels: np.ndarray, links: np.ndarray) -> float:
