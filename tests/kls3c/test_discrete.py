@@ -91,6 +91,12 @@ def test_few_distinct_rows():
         assert KLS3C(4).fit_predict(X).tolist() == [0, 1, 2] * 20
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_no_cluster_is_left_empty(seed):
+    X = np.random.default_rng(seed).normal(size=(40, 1))
+    assert len(set(KLS3C(17).fit_predict(X.round() + 1e-9 * X))) == 17
+
+
 def test_the_matrices_have_a_row_for_each_copy():
     model = KLS3C(2, n_neighbors=1).fit([[0], [5], [0], [6]])
     np.testing.assert_array_equal(model.representation_.toarray(), np.eye(4)[[1, 3, 1, 1]])

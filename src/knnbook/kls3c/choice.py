@@ -24,20 +24,22 @@ def clearest_labels(
     overview = clearest_overview(X, counts, c)
     probes = slice(None, None, len(X) // PROBES + 1)
     coarse = _coarse_columns(X[probes], X[indices[probes, -1]])
+    labels = None
     if overview and overview.gap > CLEAR_GAP:
         labels = _overview_or_pieces(overview, spectrum, X, probes)
-    else:
+    if labels is None:
         labels, gap = spectrum.repaired(X, counts)
-        # The steps of a coarse column cut the graph into slices, whose finite gap means little.
-        needed = CURVED_GAP if coarse.any() and gap < np.inf else max(gap, EVEN_GAP)
-        if overview and overview.gap > needed:
-            labels = overview.labels(X, c)
+        # A coarse column cuts the graph into slices, and chance cuts a line into stretches.
+        misled = gap < np.inf and (coarse.any() or _on_a_line(X))
+        if overview and overview.gap > (CURVED_GAP if misled else max(gap, EVEN_GAP)):
+            voted = overview.labels(X, c)
+            labels = labels if voted is None else voted
     if coarse.any() and not coarse.all():
         # A yes/no column parts any data cleanly. The other columns may part it more widely.
         rest = X[:, ~coarse]
         overview = clearest_overview(rest, counts, c)
-        if overview and overview.gap > EVEN_GAP:
-            other = overview.labels(rest, c)
+        other = overview.labels(rest, c) if overview and overview.gap > EVEN_GAP else None
+        if other is not None:
             return min(labels, other, key=lambda option: _scatter(X, counts, option))
     return labels
 
@@ -52,14 +54,20 @@ def _capped(counts: np.ndarray, n_clusters: int) -> np.ndarray:
 
 def _overview_or_pieces(
     overview: Overview, spectrum: Spectrum, X: np.ndarray, probes: slice
-) -> np.ndarray:
+) -> np.ndarray | None:
     """Where the pieces are the overview's clusters, they have exact borders and need no vote."""
     c = spectrum.n_clusters
     if spectrum.n_pieces == c:
         pieces, voted = spectrum.piece[probes], overview.labels(X[probes], c)
-        if np.array_equal(pd.factorize(pieces)[0], pd.factorize(voted)[0]) and len(set(voted)) == c:
+        if voted is not None and np.array_equal(pd.factorize(pieces)[0], pd.factorize(voted)[0]):
             return spectrum.piece
     return overview.labels(X, c)
+
+
+def _on_a_line(X: np.ndarray) -> bool:
+    """Whether a dozen evenly spaced rows lie on one straight line, to within rounding."""
+    rows = X[:: len(X) // 12 + 1]
+    return bool(np.linalg.matrix_rank(rows - rows[0], rtol=1e-9) == 1)
 
 
 def _coarse_columns(rows: np.ndarray, neighbors: np.ndarray) -> np.ndarray:

@@ -35,8 +35,11 @@ class Overview(NamedTuple):
     graph: np.ndarray  # normalised: its highest eigenvalue is 1
     gap: float  # the Laplacian's eigenvalue after the clusters' own, over the last of those
 
-    def labels(self, X: np.ndarray, n_clusters: int) -> np.ndarray:
-        """Cluster the landmarks spectrally, and let those near each row of ``X`` vote on it."""
+    def labels(self, X: np.ndarray, n_clusters: int) -> np.ndarray | None:
+        """Cluster the landmarks spectrally, and let those near each row of ``X`` vote on it.
+
+        None if some cluster wins no row.
+        """
         vectors = normalize(np.linalg.eigh(self.graph)[1][:, -n_clusters:])
         votes = np.eye(n_clusters)[repeatable_kmeans(vectors)] * self.mass[:, None]
         origin = self.mass @ self.centres  # products of far-off points would lose their digits
@@ -48,7 +51,8 @@ class Overview(NamedTuple):
             widths = self.widths[squares.argmin(axis=1)]
             return (_gaussian(squares, widths) @ votes).argmax(axis=1)
 
-        return np.concatenate(map_blocks(vote, len(X), BLOCK))
+        labels = np.concatenate(map_blocks(vote, len(X), BLOCK))
+        return labels if np.bincount(labels, minlength=n_clusters).all() else None
 
 
 def clearest_overview(X: np.ndarray, counts: np.ndarray, n_clusters: int) -> Overview | None:
