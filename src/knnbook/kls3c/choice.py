@@ -7,7 +7,7 @@ from knnbook.core.neighbors import groups_of
 from knnbook.kls3c.overview import Overview, clearest_overview
 from knnbook.kls3c.spectral import CLEAR_GAP, Spectrum
 
-EVEN_GAP = 4.5  # an even bar has a gap of 4 with no border in it; the rest allows for sampling
+EVEN_GAP = 5.3  # an even bar has a gap of 4 with no border in it; the rest allows for sampling
 CURVED_GAP = 3.0  # overviews of moons and spirals, which cut across them, stay below this
 PROBES = 500  # rows that stand for all in a quick check
 TRACE = 0.1  # of a pair's mean difference over all columns; less is noise on equal values
