@@ -8,7 +8,7 @@ import pytest
 
 from knnbook import fingerprint
 from knnbook.build.contents import select
-from knnbook.build.notebooks import defaults, read
+from knnbook.build.notebooks import defaults, on_its_example, read
 from knnbook.report.claims import load_claims
 
 ROOT = Path(__file__).parents[1]
@@ -44,3 +44,9 @@ def test_estimators_load_no_plotting_or_notebook_code():
     code = "from knnbook import *; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "seaborn", "IPython", "papermill", "sphinx"} & set(loaded)
+
+
+@pytest.mark.parametrize("path", select(ROOT, ["your_data"]), ids=lambda path: path.stem)
+def test_a_page_for_private_files_knows_its_example(path):
+    assert read(path).metadata["knnbook_example"] and not defaults(path)["path"]
+    assert on_its_example(read(path)).cells == read(path).cells

@@ -70,3 +70,10 @@ def test_known_classes_are_optional_unless_named(table_of):
     assert list(inputs.known_classes(table_of(Class="abab"), "")) == list("abab")
     with pytest.raises(InputError, match="`label`"):
         inputs.known_classes(table_of(x="abab"), "kind")
+
+
+@pytest.mark.parametrize(("path", "output"), [("mine.csv", ""), ("", "mine.csv")])
+def test_the_books_own_run_touches_no_file_of_a_readers(path, output, monkeypatch):
+    monkeypatch.setenv("KNNBOOK_FOR_BOOK", "1")
+    with pytest.raises(ValueError, match="built on its examples"):
+        inputs.open_table(path, "leaves.csv", output=output)

@@ -12,7 +12,7 @@ from knnbook.datasets.files import Table, files_under, folded, read_folder, read
 from knnbook.datasets.grids import InputError
 from knnbook.datasets.numerals import is_missing, is_number, number
 from knnbook.mdp3wd.records import FIELDS, field_of
-from knnbook.paths import root
+from knnbook.paths import root, switch
 
 FEWEST_LABELLED, MOST_CLASSES = 10, 500
 
@@ -42,6 +42,11 @@ def open_table(
 
     papermill turns a value such as 1 into a number, so every parameter is made text again.
     """
+    if switch("FOR_BOOK") and (path or output):
+        raise InputError(
+            "The book is built on its examples, so that no file of yours is published or replaced. "
+            "Set `path` and `output` in the parameters cell only, or use `knnbook run -p`."
+        )
     source = Path(str(path)).expanduser() if path != "" else _examples() / example
     if output != "":
         _check_output(Path(str(output)).expanduser(), source)
