@@ -11,12 +11,25 @@ from knnbook.build.errors import BuildError
 
 def listed(root: Path, folder: str, suffix: str) -> list[Path]:
     """The files of ``folder`` with this suffix that are pages of the book."""
+    patterns = (entry.removesuffix(suffix) + suffix for entry in _entries(_read(root)))
+    return sorted({path for pattern in patterns for path in (root / folder).glob(pattern)})
+
+
+def captions(root: Path) -> dict[str, str]:
+    """For each folder of pages, the caption of the part that it is in."""
+    return {
+        entry.partition("/")[0]: part["caption"]
+        for part in _read(root).get("parts", [])
+        if "caption" in part
+        for entry in _entries(part)
+    }
+
+
+def _read(root: Path) -> dict[str, Any]:
     try:
-        contents = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
+        return yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
     except yaml.YAMLError as error:
         raise BuildError(f"_toc.yml cannot be read: {error}") from error
-    patterns = (entry.removesuffix(suffix) + suffix for entry in _entries(contents))
-    return sorted({path for pattern in patterns for path in (root / folder).glob(pattern)})
 
 
 def _entries(part: Any) -> Iterator[str]:

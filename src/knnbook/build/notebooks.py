@@ -52,13 +52,17 @@ def missing_sets(executed: NotebookNode) -> set[str]:
 def defaults(source: Path) -> dict[str, Any]:
     """The literals of a notebook's ``parameters`` cell."""
     cells = [c for c in read(source).cells if has_tag(c, "parameters")]
-    lines: list[Any] = [line for cell in cells for line in ast.parse(cell.source).body]
     try:
-        return {line.targets[0].id: ast.literal_eval(line.value) for line in lines}
-    except (AttributeError, ValueError) as error:
+        return literals("\n".join(cell.source for cell in cells))
+    except (AttributeError, SyntaxError, ValueError) as error:
         raise BuildError(
             f"The parameters cell of {source.name} may hold only `name = literal`."
         ) from error
+
+
+def literals(code: str) -> dict[str, Any]:
+    lines: list[Any] = ast.parse(code).body
+    return {line.targets[0].id: ast.literal_eval(line.value) for line in lines}
 
 
 def check_names(sources: Iterable[Path], names: Iterable[str]) -> None:

@@ -13,11 +13,6 @@ from knnbook.report import markup
 from knnbook.report.claims import load_claims
 from knnbook.report.rules import VERDICTS
 
-PAPERS = {
-    "aaknn": "Adaptive-K classifier",
-    "kls3c": "Subspace clusterer",
-    "mdp3wd": "Progressive text classifier",
-}
 FIELDS = ("id", "paper", "item", "published", "reproduced", "verdict", "substitute", "recorded")
 
 Result = dict[str, Any]
@@ -28,14 +23,15 @@ def collect(root: Path, executed: dict[str, NotebookNode]) -> list[Result]:
     found: dict[str, Result] = {}
     for name, notebook in executed.items():
         for result in (result for results in facts(notebook, "results") for result in results):
-            if (other := found.get(result["id"])) and other["link"] != f"{name}.html":
+            if (other := found.get(result["id"])) and other["notebook"] != name:
                 raise BuildError(
-                    f"Both {other['link'].removesuffix('.html')} and {name} judge {result['id']}. "
+                    f"Both {other['notebook']} and {name} judge {result['id']}. "
                     "If one is a copy, give it a name that _toc.yml does not match."
                 )
             title = notebook.cells[0].source.splitlines()[0].lstrip("# ").split(":")[0]
-            found[result["id"]] = result | {"link": f"{name}.html", "name": escape(title)}
-    ids = [f"{paper}-{claim}" for paper in PAPERS for claim in load_claims(paper, root)]
+            found[result["id"]] = result | {"notebook": name, "name": escape(title)}
+    papers = sorted(path.stem for path in root.glob("data/claims/*.yml"))
+    ids = [f"{paper}-{claim}" for paper in papers for claim in load_claims(paper, root)]
     if unjudged := [claim for claim in ids if claim not in found]:
         raise BuildError(f"No notebook judges {', '.join(unjudged)}. Check each claim's `item`.")
     return [found[claim] for claim in ids]
@@ -45,13 +41,12 @@ def public(results: list[Result]) -> list[Result]:
     return [{field: result[field] for field in FIELDS} for result in results]
 
 
-def headlines(results: list[Result]) -> str:
+def headlines(results: list[Result], titles: dict[str, str]) -> str:
     """A card for each paper: its main claims, and a tally of them all."""
     cards = []
-    for paper, title in PAPERS.items():
-        own = [result for result in results if result["paper"] == paper]
+    for paper, own in _by_paper(results).items():
         claims = "".join(
-            f'<li><a href="{r["link"]}">{escape(r["headline"])}</a> '
+            f'<li><a href="{r["notebook"]}.html">{escape(r["headline"])}</a> '
             f"{markup.badge(r['verdict'])}</li>"
             for r in own
             if r["headline"]
@@ -60,13 +55,18 @@ def headlines(results: list[Result]) -> str:
         tally = ", ".join(f"{counts[v]} {v}" for v in VERDICTS[:-1] if counts[v])
         if any(substitute := [result["substitute"] for result in own if result["headline"]]):
             tally += f". {'Judged' if all(substitute) else 'Partly judged'} on substitute data"
-        heading = f'<a href="{paper}/method.html"><b>{title}</b></a>'
+        heading = f'<a href="{paper}/method.html"><b>{titles.get(paper, paper)}</b></a>'
         cards.append(f"<div>{heading}<ul>{claims}</ul><small>All claims: {tally}.</small></div>")
     return f'<div class="knn-cards">{"".join(cards)}</div>'
 
 
-def tables(results: list[Result]) -> str:
+def tables(results: list[Result], titles: dict[str, str]) -> str:
     return "\n\n".join(
-        f"### {title}\n\n{markup.verdicts(r for r in results if r['paper'] == paper)}"
-        for paper, title in PAPERS.items()
+        f"### {titles.get(paper, paper)}\n\n{markup.verdicts(own)}"
+        for paper, own in _by_paper(results).items()
     )
+
+
+def _by_paper(results: list[Result]) -> dict[str, list[Result]]:
+    papers = dict.fromkeys(result["paper"] for result in results)
+    return {paper: [result for result in results if result["paper"] == paper] for paper in papers}

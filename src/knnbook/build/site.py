@@ -1,18 +1,19 @@
-"""The pages that Sphinx reads: prose with its blanks filled, and runs with their code folded."""
+"""The pages that Sphinx reads: the prose with its blanks filled, and the executed notebooks."""
 
-from copy import deepcopy
+import re
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from knnbook.build import contents, listings, provenance, scoreboard
+from knnbook.build import contents, layout, listings, provenance, scoreboard
 from knnbook.build.notebooks import missing_sets
 from knnbook.cache import write_whole
 from knnbook.report import markup
 
-NOTHING = {"text/html": ""}  # an output that only carries metadata
+# Links in the sources lead to the files as they lie in book/ and notebooks/, so that they work in
+# JupyterLab too. The site has both in one folder.
+ACROSS_FOLDERS = re.compile(r"(?<=\]\()((?:\.\./)*)\.\./(?:book|notebooks)/")
 
 
 def pages(
@@ -21,10 +22,11 @@ def pages(
     """Every source of the site, by its path."""
     missing = ", ".join(sorted(set().union(*map(missing_sets, executed.values()))))
     notice = f"Recorded, not re-run: {missing}. That data could not be had for this build."
+    titles = contents.captions(root)
     blanks = {
         "recorded": markup.paragraph(notice, "notice") if missing else "",
-        "headlines": scoreboard.headlines(results),
-        "scoreboard": scoreboard.tables(results),
+        "headlines": scoreboard.headlines(results, titles),
+        "scoreboard": scoreboard.tables(results, titles),
         "provenance": provenance.describe(root),
     }
     texts = {}
@@ -33,7 +35,10 @@ def pages(
         for name, content in blanks.items():
             text = text.replace(f"<!-- knnbook: {name} -->", content)
         texts[path.relative_to(root / "book").as_posix()] = text
-    texts |= {f"{name}.ipynb": nbformat.writes(_folded(run)) for name, run in executed.items()}
+    for name, run in executed.items():
+        own = [result for result in results if result["notebook"] == name]
+        texts[f"{name}.ipynb"] = nbformat.writes(layout.as_page(name, run, own))
+    texts = {name: ACROSS_FOLDERS.sub(r"\1", text) for name, text in texts.items()}
     return {name: text.encode() for name, text in listings.link(texts, root).items()}
 
 
@@ -45,29 +50,3 @@ def write(sources: dict[str, bytes], folder: Path) -> None:
     for name, content in sources.items():
         if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             write_whole(folder / name, content)
-
-
-def _folded(run: NotebookNode) -> NotebookNode:
-    """Code folds away, parameters aside. Each output gets a cell, which is where alt text goes."""
-    cells = []
-    for cell in run.cells:
-        if cell.cell_type == "markdown":
-            cells.append(new_markdown_cell(cell.source))
-            continue
-        tag = "parameters" if "parameters" in cell.metadata.get("tags", []) else "hide-input"
-        cells.append(new_code_cell(cell.source, metadata={"tags": [tag]}))
-        cells += [_shown(out) for out in cell.get("outputs", []) if out.get("data") != NOTHING]
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number}"  # not random, or every page would change in every build
-    kept = {key: run.metadata[key] for key in ("kernelspec", "language_info")}
-    return new_notebook(cells=cells, metadata=kept)
-
-
-def _shown(output: NotebookNode) -> NotebookNode:
-    output = deepcopy(output)
-    reported = output.get("metadata", {})
-    reported.pop("knnbook", None)
-    settings: dict = {"tags": ["remove-input"]}
-    if alt := reported.get("image/png", {}).get("alt"):
-        settings["mystnb"] = {"image": {"alt": alt}}
-    return new_code_cell("# Output of the code above.", metadata=settings, outputs=[output])

@@ -58,16 +58,26 @@ def _cell(value: Any, digits: int) -> str:
     return f"{value:,.{digits}f}".replace("-", "−") if isinstance(value, float) else str(value)
 
 
+def summary(results: Iterable[Mapping[str, Any]]) -> str:
+    """The verdicts of a page in a line each, for its top."""
+    lines = []
+    for result in results:
+        measured = result["reproduced"].split("\n")[0]
+        reason = f"<small>We measure: {_lines(measured)}.</small>" if measured else ""
+        lines.append(f"<li>{badge(result['verdict'])} {escape(result['claim'])} {reason}</li>")
+    return f'<ul class="knn-summary {_PLAIN}">{"".join(lines)}</ul>'
+
+
 def verdicts(results: Iterable[Mapping[str, Any]]) -> str:
-    """Published beside reproduced. Results with a ``link`` make a scoreboard."""
+    """Published beside reproduced. Results with a ``notebook`` make a scoreboard."""
     rows = []
     for result in results:
         published, reproduced = result["stated"], result["reproduced"]
         source = escape(
             f"§{result['section']}" if result["section"][0].isdigit() else result["section"]
         )
-        if "link" in result:
-            source = f'<a href="{result["link"]}">{result["name"]}</a>, {source}'
+        if "notebook" in result:
+            source = f'<a href="{result["notebook"]}.html">{result["name"]}</a>, {source}'
             published = "by set" if "\n" in published else published
             reproduced = reproduced.split("\n")[0]
         notes = [f"<small>{escape(note)}</small>" for note in result["caveats"]]

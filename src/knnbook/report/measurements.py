@@ -30,15 +30,15 @@ def from_csv(text: str) -> pd.DataFrame:
 
 
 def measure(
-    experiment: Experiment, dataset: str | None, timed: bool, parameters: dict[str, Any]
+    paper: str, experiment: Experiment, dataset: str | None, timed: bool, parameters: dict[str, Any]
 ) -> Measurement:
-    """Run ``experiment(dataset, **parameters)``.
+    """Run ``experiment(dataset, **parameters)``. The record files it under ``paper``.
 
     Fresh rows pass through CSV as recorded ones do, so that a page cannot tell them apart.
     """
     module = experiment.__module__
     stem = filter(None, [experiment.__name__, dataset, fingerprint.digest(parameters)[:8]])
-    file = f"{module.removeprefix('knnbook.').split('.')[0]}/{'-'.join(stem)}.csv"
+    file = f"{paper}/{'-'.join(stem)}.csv"
 
     def compute() -> str:
         return to_csv(experiment(*filter(None, [dataset]), **parameters))
@@ -48,8 +48,9 @@ def measure(
             fetch(dataset)  # a cached table is no excuse for a missing or altered file
         if timed or not module.startswith("knnbook."):  # a reader's own function has no key
             return Measurement(file, compute(), None)
+        key = [experiment.__name__, dataset, parameters]
         forced_at = float(os.environ.get("KNNBOOK_FORCED_AT", 0))  # set by `knnbook run --force`
-        return Measurement(file, cached(module, [file, parameters], compute, forced_at), None)
+        return Measurement(file, cached(module, key, compute, forced_at), None)
     except DataUnavailable as error:
         record = root() / "data" / "recorded" / file
         if switch("STRICT") or not record.is_file():

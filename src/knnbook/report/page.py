@@ -46,7 +46,10 @@ class Page:
         names = [datasets] if datasets is None or isinstance(datasets, str) else list(datasets)
         if not names:
             raise ValueError("`datasets` must name at least one data set; got none.")
-        found = {name: measurements.measure(experiment, name, timed, parameters) for name in names}
+        found = {
+            name: measurements.measure(self.paper, experiment, name, timed, parameters)
+            for name in names
+        }
         self.measured.update(filter(None, names))
         missing = sorted({m.missing for m in found.values() if m.missing})
         notice = ""
