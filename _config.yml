@@ -17,7 +17,7 @@ sphinx:
     # In place of jupyter-book's own list, whose thebe extension throws an error on every page.
     extensions:
       - jupyter_book
-      - knnbook.build.extension
+      - knnbook.site.extension
       - myst_nb
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Row, clock, typical
-from knnbook.build.contents import select
 from knnbook.paths import root
+from knnbook.runner.contents import select
 
 BIN = Path(sys.executable).parent
 

@@ -16,10 +16,10 @@ from sparse_dot_topn import sp_matmul_topn
 
 import knnbook
 from benchmarks.harness import Row, clock, isolated, typical
-from knnbook.core.threads import n_threads
 from knnbook.datasets import load_fudan
-from knnbook.mdp3wd.records import FIELDS
-from knnbook.mdp3wd.segment import jieba_tokenizer
+from knnbook.estimators.text.records import FIELDS
+from knnbook.estimators.text.segment import jieba_tokenizer
+from knnbook.estimators.threads import n_threads
 from knnbook.mdp3wd.settings import paper_stop_words
 
 K, TERMS = 10, 20_000

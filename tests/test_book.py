@@ -1,15 +1,16 @@
 """The book's sources are complete, and keep to its conventions."""
 
+import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from knnbook import fingerprint
-from knnbook.build.contents import select
-from knnbook.build.notebooks import defaults, on_its_example, read
 from knnbook.report.claims import load_claims
+from knnbook.runner.contents import listed, select
+from knnbook.runner.notebooks import code_of, defaults, facts, on_its_example, read
 
 ROOT = Path(__file__).parents[1]
 PAPERS = {"aaknn": (6, 0), "kls3c": (18, 4), "mdp3wd": (9, 2)}  # figures and tables
@@ -29,21 +30,33 @@ def test_a_notebook_is_clean_and_uses_each_parameter(path):
     cells = [cell for cell in read(path).cells if cell.cell_type == "code"]
     assert not any(cell.outputs or cell.execution_count for cell in cells)
     assert ["parameters" in cell.metadata.get("tags", []) for cell in cells].count(True) == 1
-    code = "\n".join(cell.source for cell in cells[1:])
-    assert [name for name in defaults(path) if name not in code] == []
+    assert set(defaults(path)) - names_read(code_of(read(path), path.stem)) == set()
 
 
-@pytest.mark.parametrize("paper", PAPERS)
-def test_papers_do_not_import_each_other(paper):
-    for path in (fingerprint.PACKAGE / paper).glob("*.py"):
-        code = path.read_text(encoding="utf-8")
-        assert not any(f"knnbook.{other}" in code for other in PAPERS.keys() - {paper}), path
+def names_read(code):
+    nodes = ast.walk(ast.parse(code))
+    return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
 
 
-def test_estimators_load_no_plotting_or_notebook_code():
-    code = "from knnbook import *; import sys; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"matplotlib", "seaborn", "IPython", "papermill", "sphinx"} & set(loaded)
+def test_a_parameter_is_not_used_by_being_part_of_a_word():
+    assert "n" not in names_read("n = 1\nprint(noise, 'n', f(n=2).n)")
+
+
+@pytest.mark.parametrize(
+    "path", select(ROOT) + listed(ROOT, "book", ".md"), ids=lambda p: f"{p.parent.name}/{p.stem}"
+)
+def test_links_lead_to_files_so_that_they_work_in_jupyterlab(path):
+    targets = re.findall(r"\]\(([\w./]+\.(?:md|ipynb))", path.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (path.parent / target).is_file()] == []
+
+
+def test_a_real_page_runs_under_plain_papermill(tmp_path):
+    source, result = ROOT / "notebooks/kls3c/fig07_moons_graph.ipynb", tmp_path / "out.ipynb"
+    papermill = Path(sys.executable).with_name("papermill")
+    subprocess.run([papermill, source, result, "-p", "noise", "0.5"], check=True)
+    (results,) = facts(read(result), "results")
+    # At the page's own noise no weight crosses, so this also shows that the parameter arrived.
+    assert {r["id"]: r["verdict"] for r in results}["kls3c-moons_apart"] == "not replicated"
 
 
 @pytest.mark.parametrize("path", select(ROOT, ["your_data"]), ids=lambda path: path.stem)

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 from knnbook import paths  # noqa: F401  (first, to note the state of the code before any is loaded)
 
 if TYPE_CHECKING:
-    from knnbook.aaknn.classifier import AAKNNClassifier
-    from knnbook.beyond.simplex_knn import SimplexKNNClassifier
-    from knnbook.kls3c.clusterer import KLS3C
-    from knnbook.mdp3wd.classifier import ProgressiveTextClassifier
+    from knnbook.estimators.aaknn.classifier import AAKNNClassifier
+    from knnbook.estimators.kls3c.clusterer import KLS3C
+    from knnbook.estimators.simplex_knn.classifier import SimplexKNNClassifier
+    from knnbook.estimators.text.classifier import ProgressiveTextClassifier
 
 __all__ = ["AAKNNClassifier", "KLS3C", "ProgressiveTextClassifier", "SimplexKNNClassifier"]
 
 _MODULES = {
-    "AAKNNClassifier": "aaknn.classifier",
-    "KLS3C": "kls3c.clusterer",
-    "ProgressiveTextClassifier": "mdp3wd.classifier",
-    "SimplexKNNClassifier": "beyond.simplex_knn",
+    "AAKNNClassifier": "estimators.aaknn.classifier",
+    "KLS3C": "estimators.kls3c.clusterer",
+    "ProgressiveTextClassifier": "estimators.text.classifier",
+    "SimplexKNNClassifier": "estimators.simplex_knn.classifier",
 }
 
 

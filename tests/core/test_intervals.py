@@ -1,7 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from knnbook.core.intervals import bootstrap, over_splits
+from knnbook.core.intervals import bootstrap, lead, over_splits
 
 
 def test_the_corrected_interval_by_hand():
@@ -13,3 +14,8 @@ def test_the_bootstrap_agrees_with_the_normal_interval():
     sample = np.random.default_rng(0).normal(size=400)
     half = 1.96 * sample.std() / 20
     assert bootstrap(sample) == pytest.approx(sample.mean() + np.array([0, -half, half]), abs=0.01)
+
+
+def test_a_lead_compares_the_nearest_of_each_group():
+    scores = pd.DataFrame({"a": [9, 9], "b": [5, 7], "c": [4, 6], "d": [0, 0]})
+    assert tuple(lead(scores, ["a", "b"], ["c", "d"])) == (1, 1, 1)

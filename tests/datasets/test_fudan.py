@@ -5,7 +5,7 @@ import pytest
 
 from knnbook import ProgressiveTextClassifier
 from knnbook.datasets import DataUnavailable, fudan
-from knnbook.mdp3wd.classifier import read_all
+from knnbook.estimators.text.classifier import read_all
 
 
 def test_repeats_small_classes_and_error_pages_are_left_out(tmp_path, monkeypatch):

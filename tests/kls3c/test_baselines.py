@@ -8,8 +8,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import kneighbors_graph
 
 from knnbook.datasets import synthetic
+from knnbook.estimators.kls3c.spectral import Spectrum
 from knnbook.kls3c import baselines
-from knnbook.kls3c.spectral import Spectrum
+
+pytestmark = pytest.mark.usefixtures("one_library_thread")
 
 
 def test_clr_weights_by_hand():

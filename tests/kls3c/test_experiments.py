@@ -4,8 +4,10 @@ import pytest
 
 from knnbook import KLS3C
 from knnbook.datasets import DataUnavailable
+from knnbook.estimators.kls3c.clusterer import AS_PRINTED
 from knnbook.kls3c import experiments
-from knnbook.kls3c.clusterer import AS_PRINTED
+
+pytestmark = pytest.mark.usefixtures("one_library_thread")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

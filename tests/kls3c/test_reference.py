@@ -3,8 +3,10 @@ import pytest
 from sklearn.datasets import load_iris
 
 from knnbook import KLS3C
-from knnbook.core.neighbors import NeighborIndex
+from knnbook.estimators.search import NeighborIndex
 from knnbook.kls3c import reference
+
+pytestmark = pytest.mark.usefixtures("one_library_thread")
 
 
 def test_projection_by_hand():

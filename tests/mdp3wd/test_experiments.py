@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from knnbook.datasets import fudan
-from knnbook.mdp3wd import corpus, experiments, studies, timing
+from knnbook.mdp3wd import corpus, experiments, open_points, timing
 from knnbook.mdp3wd.settings import paper_model
 
 PAPER = {"n_neighbors": 4, "alpha": 0.75, "beta": 0.4}
@@ -19,7 +19,7 @@ def decided(documents, monkeypatch):
     parts = [(train, "train", False), (train[::4], "test", True), (test, "test", False)]
     table = pd.concat([t.assign(split=s, repeat=r) for t, s, r in parts], ignore_index=True)
     table["header"] = table["label"] + "department"
-    for module in (fudan, corpus, experiments, studies):
+    for module in (fudan, corpus, experiments, open_points):
         monkeypatch.setattr(module, "fudan_table", lambda: table)
     found = paper_model(**PAPER).fit(train, train["label"]).decide(test)
     return found.assign(truth=test["label"], right=found["label"] == test["label"])
@@ -61,7 +61,7 @@ def test_traced_neighbours_account_for_the_membership(documents):
 
 
 def test_repeats_and_headers_inflate_the_scores(decided):
-    table = studies.cleaning("fudan", **PAPER).set_index("corpus")
+    table = open_points.cleaning("fudan", **PAPER).set_index("corpus")
     assert table["documents"].tolist() == [90, 120, 90]
     assert table.loc["Cleaned", "accuracy"] == pytest.approx(100 * decided.right.mean())
     assert (table["title_accuracy"].iloc[1:] > table.loc["Cleaned", "title_accuracy"]).all()

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urldefrag
 
 import pytest
 
-from knnbook.build.contents import select
+from knnbook.runner.contents import select
 
 pytestmark = pytest.mark.site
 

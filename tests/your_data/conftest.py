@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from knnbook.datasets.files import Table
+from knnbook.datasets.readers.table import Table
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from knnbook.core.metrics import clustering_scores
 from knnbook.datasets import synthetic
-from knnbook.datasets.grids import InputError
+from knnbook.datasets.readers.cells import InputError
 from knnbook.your_data import clusterers, columns
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from knnbook.datasets import grids
-from knnbook.datasets.grids import InputError
+from knnbook.datasets.readers import cells
+from knnbook.datasets.readers.cells import InputError
 from knnbook.your_data.columns import decimal_mark, encoder, features
 
 X = [i * 7 % 11 + 0.25 for i in range(30)]
@@ -60,7 +60,7 @@ def test_the_reader_overrules_the_guesses(table_of):
 def test_no_feature_or_too_many_values_is_refused(table_of, monkeypatch):
     with pytest.raises(InputError, match="no column to use.*'id': an identifier"):
         features(table_of(id=range(30), label=X), "label")
-    monkeypatch.setitem(grids.LIMITS, "values once encoded", 119)
+    monkeypatch.setitem(cells.LIMITS, "values once encoded", 119)
     with pytest.raises(InputError, match="limit of 119 values"):
         features(table_of(x=X, c="abc" * 10), None)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from knnbook.datasets.grids import InputError
+from knnbook.datasets.readers.cells import InputError
 from knnbook.your_data import inputs
 
 

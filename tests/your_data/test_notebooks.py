@@ -12,8 +12,8 @@ import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from knnbook.build.notebooks import read
 from knnbook.paths import root
+from knnbook.runner.notebooks import read
 
 LABELS = ["007", "NA", "=1+1", "<b>x</b>", "$5", r"$\x$", "-1", "+", "_猫"]
 WORDS = ["bread", "comet", "tennis", "violin", "granite", "sparrow", "harbour", "cotton", "金鱼"]

@@ -8,17 +8,18 @@ from sklearn.preprocessing import normalize
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_random_state
 
-from knnbook.aaknn.classifier import COUNT, NOT_NEGATIVE, POSITIVE, row_count
-from knnbook.aaknn.filter import WIDTH, Balls, seed_centres
-from knnbook.aaknn.solver import solve
-from knnbook.core.neighbors import NeighborIndex
-from knnbook.core.vote import Tally, VotingClassifier, vote, vote_neighbours
+from knnbook.estimators.aaknn.classifier import row_count
+from knnbook.estimators.aaknn.filter import WIDTH, Balls, seed_centres
+from knnbook.estimators.aaknn.solver import solve
+from knnbook.estimators.parameters import COUNT, NOT_NEGATIVE, POSITIVE
+from knnbook.estimators.search import NeighborIndex
+from knnbook.estimators.vote import Tally, VotingClassifier, vote, vote_neighbours
 
 
 class KNN(VotingClassifier):
     """The majority among the K nearest rows; by default 7, or every row if there are fewer."""
 
-    _parameter_constraints: dict = {"n_neighbors": [COUNT, None]}
+    _allowed_values = {"n_neighbors": [COUNT, None]}
 
     def __init__(self, n_neighbors: int | None = None) -> None:
         self.n_neighbors = n_neighbors
@@ -34,7 +35,7 @@ class KNN(VotingClassifier):
 class _RestrictedKNN(KNN):
     """KNN among the rows that ``_allowed`` leaves to each query."""
 
-    _parameter_constraints = KNN._parameter_constraints | {"random_state": ["random_state"]}
+    _allowed_values = KNN._allowed_values | {"random_state": ["random_state"]}
 
     def _allowed(self, y: np.ndarray) -> np.ndarray:
         raise NotImplementedError
@@ -65,7 +66,7 @@ class AKNN(_RestrictedKNN):
     within d(c, y) of the query; the triangle inequality then makes them the K nearest of all.
     """
 
-    _parameter_constraints = _RestrictedKNN._parameter_constraints | {"exact": ["boolean"]}
+    _allowed_values = _RestrictedKNN._allowed_values | {"exact": ["boolean"]}
 
     def __init__(
         self, n_neighbors: int | None = None, exact: bool = False, random_state: int | None = 0
@@ -122,7 +123,7 @@ class LCKNN(RCKNN):
     leading singular vectors of that table are clustered.
     """
 
-    _parameter_constraints = RCKNN._parameter_constraints | {"n_landmarks": [COUNT]}
+    _allowed_values = RCKNN._allowed_values | {"n_landmarks": [COUNT]}
 
     def __init__(
         self, n_neighbors: int | None = None, n_landmarks: int = 20, random_state: int | None = 0
@@ -145,7 +146,7 @@ class KTree(VotingClassifier):
     The tree learns the K of each training row: the size of its sparse code over the other rows.
     """
 
-    _parameter_constraints = {"lambda1": [POSITIVE], "lambda2": [NOT_NEGATIVE]}
+    _allowed_values = {"lambda1": [POSITIVE], "lambda2": [NOT_NEGATIVE]}
 
     def __init__(self, lambda1: float = 0.1, lambda2: float = 0.1) -> None:
         self.lambda1 = lambda1

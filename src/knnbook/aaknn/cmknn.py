@@ -5,9 +5,9 @@ from scipy import sparse
 
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import KNN
-from knnbook.aaknn.classifier import NOT_NEGATIVE, POSITIVE
-from knnbook.core.kernels import kernel
-from knnbook.core.vote import Tally, vote
+from knnbook.estimators.kernels import kernel
+from knnbook.estimators.parameters import NOT_NEGATIVE, POSITIVE
+from knnbook.estimators.vote import Tally, vote
 
 
 class CMKNN(KNN):
@@ -17,7 +17,7 @@ class CMKNN(KNN):
     other queries, and memory grows with queries × rows. An empty code takes the KNN vote.
     """
 
-    _parameter_constraints = KNN._parameter_constraints | {
+    _allowed_values = KNN._allowed_values | {
         "rho1": [POSITIVE],
         "rho2": [NOT_NEGATIVE],
         "rho3": [NOT_NEGATIVE],

@@ -10,7 +10,7 @@ from knnbook.aaknn import protocol
 from knnbook.aaknn.baselines import AKNN, KNN, LCKNN, RCKNN, KTree
 from knnbook.aaknn.cmknn import CMKNN
 from knnbook.aaknn.protocol import Split, each_split, paper_aaknn
-from knnbook.core.neighbors import NeighborIndex
+from knnbook.estimators.search import NeighborIndex
 
 Ranges = Sequence[Sequence[float]]
 

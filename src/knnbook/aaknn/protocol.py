@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
 
-from knnbook.aaknn.classifier import AAKNNClassifier
 from knnbook.core.intervals import Interval, over_splits
 from knnbook.datasets.tables import load
+from knnbook.estimators.aaknn.classifier import AAKNNClassifier
 
 SCALERS = {"min-max": MinMaxScaler, "z-score": StandardScaler, "unit length": Normalizer}
 STABLE = ((1, 7), (0.01, 5))  # the ranges of λ₁ and λ₂ that §3.1 recommends

@@ -1,1 +1,1 @@
-"""What the methods share: neighbour search, voting, the simplex solver and metrics."""
+"""What the replications share: intervals and metrics."""

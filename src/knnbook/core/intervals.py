@@ -1,10 +1,14 @@
 """Paired 95 % intervals. Each function takes the differences between two methods."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
+
+RESAMPLES = 1000  # leaves 25 beyond each end of an interval
 
 
 class Interval(NamedTuple):
@@ -30,12 +34,33 @@ def over_splits(differences: ArrayLike, test_share: float = 0.3) -> Interval:
     return Interval(float(d.mean()), float(d.mean() - half), float(d.mean() + half))
 
 
-def bootstrap(differences: ArrayLike, seed: int = 0, resamples: int = 2000) -> Interval:
+def lead(
+    scores: pd.DataFrame, these: Sequence[str], those: Sequence[str], test_share: float = 0.3
+) -> Interval:
+    """By how much the lowest of ``these`` methods leads the highest of ``those``.
+
+    ``scores`` has a row for each split and a column for each method.
+    """
+    means = scores.mean()
+    lowest, highest = means[list(these)].idxmin(), means[list(those)].idxmax()
+    return over_splits(scores[lowest] - scores[highest], test_share)
+
+
+def bootstrap(differences: ArrayLike, seed: int = 0) -> Interval:
     """For independent units, such as the documents of one split or the seeds of a clusterer."""
     d = np.asarray(differences, dtype=float)
-    rng = np.random.default_rng(seed)
-    means = [d[rng.integers(len(d), size=len(d))].mean() for _ in range(resamples)]
-    return Interval(float(d.mean()), *np.percentile(means, [2.5, 97.5]).tolist())
+    return over_resamples(resamples(len(d), seed) @ d / len(d))
+
+
+def resamples(n: int, seed: int) -> np.ndarray:
+    """How often each of n units is drawn in each resample. The first row is the sample itself."""
+    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), RESAMPLES)
+    return np.vstack([np.ones(n), draws])
+
+
+def over_resamples(values: np.ndarray) -> Interval:
+    """For any statistic, from its value under each row of ``resamples``."""
+    return Interval(float(values[0]), *np.percentile(values[1:], [2.5, 97.5]).tolist())
 
 
 def as_it_stands(difference: float) -> Interval:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from knnbook.cache import cached
-from knnbook.datasets.layouts import parse
+from knnbook.datasets.fudan_fields import parse
 from knnbook.datasets.registry import fetch, fudan_files
 
 # The nine large classes by folder, with their labels and their Chinese names. The other eleven

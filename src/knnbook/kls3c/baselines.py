@@ -10,8 +10,8 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
-from knnbook.core.neighbors import NeighborIndex
-from knnbook.kls3c.clusterer import by_rows, symmetrised
+from knnbook.estimators.kls3c.clusterer import by_rows, symmetrised
+from knnbook.estimators.search import NeighborIndex
 
 MAX_GAP = 0.01  # a solver has converged if it is proved within this share of the optimum
 

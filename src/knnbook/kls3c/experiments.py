@@ -12,11 +12,11 @@ from sklearn.preprocessing import minmax_scale, normalize
 from threadpoolctl import threadpool_limits
 
 from knnbook.core.metrics import clustering_scores
-from knnbook.core.neighbors import NeighborIndex
 from knnbook.datasets import load, synthetic
+from knnbook.estimators.kls3c.clusterer import KLS3C, learn_graph, symmetrised
+from knnbook.estimators.kls3c.spectral import Spectrum
+from knnbook.estimators.search import NeighborIndex
 from knnbook.kls3c import baselines
-from knnbook.kls3c.clusterer import KLS3C, learn_graph, symmetrised
-from knnbook.kls3c.spectral import Spectrum
 
 PRINTED, REPAIRED, DEFAULTS = "k-LS3C", "k-LS3C, repaired", "KLS3C defaults"
 RIVALS = ["k-means", "Ncut", "LRR", "SR", "CLR_W"]

@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from knnbook.core.vote import vote_neighbours
-from knnbook.mdp3wd.neighbours import InvertedIndex, Judgement, Queries
-from knnbook.mdp3wd.stage import EstimatorJudge, Stage
+from knnbook.estimators.text.index import InvertedIndex, Judgement, Queries
+from knnbook.estimators.text.stage import EstimatorJudge, Stage
+from knnbook.estimators.vote import vote_neighbours
 
 
 class RoughSetVote:

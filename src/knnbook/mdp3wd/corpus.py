@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 
 from knnbook.cache import cached
 from knnbook.datasets.fudan import fudan_table
-from knnbook.mdp3wd.classifier import ProgressiveTextClassifier, read_all
-from knnbook.mdp3wd.segment import count_words
+from knnbook.estimators.text.classifier import ProgressiveTextClassifier, read_all
+from knnbook.estimators.text.segment import count_words
+from knnbook.estimators.text.thresholds import FULL, final_stage
 from knnbook.mdp3wd.settings import paper_model
-from knnbook.mdp3wd.thresholds import FULL, final_stage
 
 
 class Split(NamedTuple):

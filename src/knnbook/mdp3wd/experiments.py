@@ -7,8 +7,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from knnbook.datasets.fudan import fudan_table
+from knnbook.estimators.text.classifier import read_all
+from knnbook.estimators.text.index import Judgement, Queries
+from knnbook.estimators.text.records import FIELDS, STAGES
+from knnbook.estimators.text.thresholds import FULL
 from knnbook.mdp3wd.baselines import baseline
-from knnbook.mdp3wd.classifier import read_all
 from knnbook.mdp3wd.corpus import (
     Readings,
     Split,
@@ -17,10 +20,7 @@ from knnbook.mdp3wd.corpus import (
     paper_readings,
     read_through,
 )
-from knnbook.mdp3wd.neighbours import Judgement, Queries
-from knnbook.mdp3wd.records import FIELDS, STAGES
 from knnbook.mdp3wd.settings import paper_model
-from knnbook.mdp3wd.thresholds import FULL
 
 METRICS = ("precision", "recall", "F1")
 

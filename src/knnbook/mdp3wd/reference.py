@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from knnbook.mdp3wd.segment import jieba_tokenizer
+from knnbook.estimators.text.segment import jieba_tokenizer
 from knnbook.mdp3wd.settings import paper_stop_words
 
 READS = {

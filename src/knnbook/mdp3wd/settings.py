@@ -7,8 +7,8 @@ from typing import Any
 import stopwordsiso
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from knnbook.mdp3wd.characters import signs
-from knnbook.mdp3wd.classifier import ProgressiveTextClassifier
+from knnbook.estimators.text.characters import signs
+from knnbook.estimators.text.classifier import ProgressiveTextClassifier
 
 
 @cache

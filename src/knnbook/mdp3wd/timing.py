@@ -11,12 +11,12 @@ import pandas as pd
 from sklearn.utils import resample
 
 from knnbook.datasets.fudan import load_fudan
+from knnbook.estimators.text.records import FIELDS, as_records
+from knnbook.estimators.text.segment import count_words
+from knnbook.estimators.text.thresholds import FULL
 from knnbook.mdp3wd.baselines import baseline
 from knnbook.mdp3wd.corpus import Split, load_corpus
-from knnbook.mdp3wd.records import FIELDS, as_records
-from knnbook.mdp3wd.segment import count_words
 from knnbook.mdp3wd.settings import paper_model
-from knnbook.mdp3wd.thresholds import FULL
 
 Method = Callable[[pd.DataFrame, str, Counter], None]
 

@@ -19,7 +19,7 @@ from knnbook.report.rules import Outcome
 
 
 class Page:
-    """One page of the book, such as ``Page("aaknn", "fig04")``.
+    """One page of the book: a paper's folder, and an item such as "fig04".
 
     What the build needs from a run travels in its outputs' metadata, under ``knnbook``.
     """

@@ -10,8 +10,8 @@ from sklearn.base import clone
 from sklearn.svm import LinearSVC
 
 from knnbook import AAKNNClassifier, ProgressiveTextClassifier, SimplexKNNClassifier
-from knnbook.beyond.baselines import TunedKNN
-from knnbook.datasets.files import Table
+from knnbook.datasets.readers.table import Table
+from knnbook.estimators.simplex_knn.tuned_knn import TunedKNN
 from knnbook.your_data.advice import Advice, best_of
 from knnbook.your_data.columns import encoder
 from knnbook.your_data.inputs import progress

@@ -12,11 +12,11 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.tree import DecisionTreeClassifier
 
 from knnbook.core.metrics import clustering_scores
-from knnbook.core.neighbors import NeighborIndex, Neighbors
-from knnbook.datasets.files import Table
-from knnbook.datasets.grids import InputError
-from knnbook.kls3c.clusterer import AS_PRINTED, KLS3C, PiecesWarning
-from knnbook.kls3c.distinct import distinct_rows, without_near_copies
+from knnbook.datasets.readers.cells import InputError
+from knnbook.datasets.readers.table import Table
+from knnbook.estimators.kls3c.clusterer import AS_PRINTED, KLS3C, PiecesWarning
+from knnbook.estimators.kls3c.distinct import distinct_rows, without_near_copies
+from knnbook.estimators.search import NeighborIndex, Neighbors
 from knnbook.your_data.advice import Advice, best_of, without_labels
 from knnbook.your_data.columns import encoder
 from knnbook.your_data.inputs import progress

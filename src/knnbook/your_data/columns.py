@@ -11,9 +11,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from knnbook.datasets.files import Table, folded
-from knnbook.datasets.grids import InputError, check_limit
-from knnbook.datasets.numerals import is_missing, number
+from knnbook.datasets.readers.cells import InputError, check_limit
+from knnbook.datasets.readers.numerals import is_missing, number
+from knnbook.datasets.readers.table import Table, folded
 from knnbook.your_data.inputs import progress, quoted
 
 MOST_CATEGORIES = 30

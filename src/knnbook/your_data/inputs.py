@@ -8,10 +8,10 @@ from unicodedata import normalize
 import pandas as pd
 from tqdm import tqdm
 
-from knnbook.datasets.files import Table, files_under, folded, read_folder, read_table
-from knnbook.datasets.grids import InputError
-from knnbook.datasets.numerals import is_missing, is_number, number
-from knnbook.mdp3wd.records import FIELDS, field_of
+from knnbook.datasets.readers.cells import InputError
+from knnbook.datasets.readers.numerals import is_missing, is_number, number
+from knnbook.datasets.readers.table import Table, files_under, folded, read_folder, read_table
+from knnbook.estimators.text.records import FIELDS, field_of
 from knnbook.paths import root, switch
 
 FEWEST_LABELLED, MOST_CLASSES = 10, 500

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from knnbook.cache import write_whole
-from knnbook.datasets.files import Table
+from knnbook.datasets.readers.table import Table
 from knnbook.your_data.columns import decimal_of
 
 _HARMLESS = r"[-+][\d.,]+([eE][-+]?\d+)?%?|[-+/]+"  # a signed number, or bare signs

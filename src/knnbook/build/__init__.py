@@ -1,1 +1,0 @@
-"""Running notebooks and building the site."""

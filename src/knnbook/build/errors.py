@@ -1,5 +1,0 @@
-"""The error of the command line and the build."""
-
-
-class BuildError(Exception):
-    """A fault that the user can mend; shown without a traceback."""

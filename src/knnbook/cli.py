@@ -1,0 +1,136 @@
+"""The ``knnbook`` command."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from knnbook.cache import write_whole
+from knnbook.datasets.registry import SOURCES
+from knnbook.paths import root, shipped_sources
+from knnbook.runner import batch, record, sweep
+from knnbook.runner.contents import select
+from knnbook.runner.errors import OLD_BOOK, BuildError
+from knnbook.runner.runs import book_runs
+
+Pairs = tuple[tuple[str, str], ...]
+FOLDER = click.Path(file_okay=False, path_type=Path)
+BOOK = ("_config.yml", "_toc.yml", "book", "notebooks", "data", "tests")
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (BuildError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+def _is_our_book(folder: Path) -> bool:
+    """Whether this release can build it. One that an older release wrote is an error."""
+    config = folder / "_config.yml"
+    settings = config.read_bytes() if config.is_file() else b""
+    if b"knnbook.build.extension" in settings:
+        raise BuildError(f"{folder}: {OLD_BOOK}")
+    return b"knnbook.site.extension" in settings
+
+
+def _book() -> Path:
+    if not _is_our_book(root()):
+        raise BuildError(f"{root()} holds no knnbook book. Is KNNBOOK_ROOT right?")
+    return root()
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="knnbook")
+def main() -> None:
+    """Run and build a replication of three nearest-neighbour papers."""
+
+
+@main.command()
+@click.argument("items", nargs=-1, metavar="[ITEM]...")
+@click.option("-p", "fixed", nargs=2, multiple=True, metavar="NAME VALUE", help="Set a parameter.")
+@click.option("--grid", nargs=2, multiple=True, metavar="NAME V1,V2", help="Run every combination.")
+@click.option("--jobs", type=click.IntRange(1), help="Notebooks at once [the cores, up to 4].")
+@click.option("--out", type=FOLDER, help="Where the executed notebooks go [runs/, or the book's].")
+@click.option("--force", is_flag=True, help="Run everything, and measure it afresh.")
+@click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
+def run(
+    items: tuple[str, ...],
+    fixed: Pairs,
+    grid: Pairs,
+    jobs: int | None,
+    out: Path | None,
+    force: bool,
+    scheduler: str | None,
+) -> None:
+    """Run notebooks. An ITEM is a paper's folder, or a notebook's prefix (PAPER/fig10)."""
+    if fixed or grid or root().name == "_book":  # never write into an installed package
+        out = out or Path("runs")
+    if out and out.resolve().is_relative_to((root() / "notebooks").resolve()):
+        raise BuildError("--out may not be in notebooks/, which holds the sources.")
+    if out and (fixed or grid):
+        runs = sweep.plan(select(_book(), items), dict(fixed), dict(grid), out)
+    else:
+        runs = book_runs(_book(), items, out)
+    failures = batch.run_all(runs, jobs, force=force, scheduler=scheduler)
+    finished = [each for each in runs if each.name not in failures]
+    for done in finished:
+        click.echo(str(done.output).removeprefix(f"{Path.cwd()}{os.sep}"))
+        if written := done.parameters.get("output"):
+            click.echo(written)
+    if out and grid and not (table := sweep.gather(finished, list(dict(grid)))).empty:
+        kept = sweep.save(table, out / "sweep.csv")
+        click.echo(f"{out / 'sweep.csv'}" + (f" (the earlier one is now {kept})" if kept else ""))
+    if notice := batch.recorded_notice(finished):
+        click.echo(notice)
+    batch.raise_for(failures)
+
+
+@main.command()
+@click.argument("folder", type=FOLDER, required=False, metavar="[DIR]")
+def build(folder: Path | None) -> None:
+    """Write the book's sources to DIR, and build them. Files already there are kept."""
+    folder = folder or (root() if root() in (Path.cwd(), *Path.cwd().parents) else Path("knnbook"))
+    shipped = shipped_sources()
+    if not _is_our_book(folder) and (others := sorted(path.name for path in folder.glob("[!.]*"))):
+        raise BuildError(
+            f"{folder} holds other things, such as {others[0]}. Give a new or empty folder."
+        )
+    for path in (p for name in BOOK for p in (shipped / name, *(shipped / name).glob("**/*"))):
+        place = path.relative_to(shipped)
+        generated = {"runs", "__pycache__", ".ipynb_checkpoints"} & set(place.parts)
+        if path.is_file() and not generated and not (folder / place).exists():
+            write_whole(folder / place, path.read_bytes())
+    command = "from jupyter_book.cli.main import main; main()"
+    sys.exit(subprocess.call([sys.executable, "-P", "-c", command, "build", str(folder)]))
+
+
+@main.command()
+def data() -> None:
+    """Download and verify every data set."""
+    unavailable = batch.gather_data(folder for s in SOURCES.values() for folder in s.used_by)
+    for name in SOURCES:
+        click.echo(f"{name:12}{unavailable[name].reason if name in unavailable else 'verified'}")
+    if unavailable:
+        raise BuildError(
+            f"Could not be had: {', '.join(unavailable)}. "
+            "A folder named in KNNBOOK_MIRROR can supply the files."
+        )
+
+
+@main.command("record")
+@click.option("--check", is_flag=True, help="Write nothing; fail if a table has drifted.")
+def refresh_record(check: bool) -> None:
+    """Refresh data/recorded/ from a run with every data set."""
+    os.environ["KNNBOOK_STRICT"] = "1"
+    runs, folder = book_runs(_book()), root() / "data" / "recorded"
+    batch.raise_for(batch.run_all(runs))
+    tables = record.measured(runs)
+    if not check:
+        record.write(tables, folder)
+    elif problems := record.drift(tables, folder):
+        raise BuildError("\n".join([*problems, "If that is intended, run `knnbook record`."]))
+    click.echo(f"{len(tables)} tables {'agree with' if check else 'written to'} data/recorded/")

@@ -1,0 +1,1 @@
+"""Reading readers' own files."""

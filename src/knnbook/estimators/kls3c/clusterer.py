@@ -1,0 +1,242 @@
+"""k-LS3C (Zheng, Ma, Yang and Xu, 2020) as a scikit-learn clusterer."""
+
+import warnings
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import validate_data
+
+from knnbook.estimators.kls3c.choice import clearest_labels
+from knnbook.estimators.kls3c.distinct import (
+    Distinct,
+    distinct_rows,
+    has_long_links,
+    without_near_copies,
+)
+from knnbook.estimators.kls3c.spectral import CUTS, Spectrum
+from knnbook.estimators.parameters import COUNT, Checked, Range, StrOptions
+from knnbook.estimators.search import NeighborIndex, Neighbors
+from knnbook.estimators.simplex import simplex_codes
+from knnbook.estimators.threads import one_blas_thread
+
+# The settings that turn off every repair. The paper varies only n_neighbors and lam.
+AS_PRINTED: dict[str, Any] = {
+    "ridge": 0.0,
+    "link": 0.0,
+    "join": False,
+    "penalty": "squared",
+    "cut": "normalised",
+}
+
+
+class KLS3C(ClusterMixin, Checked):
+    """Spectral clustering of a graph in which each point is coded by its nearest neighbours.
+
+    Point x gives its k nearest other points the weights a ≥ 0, Σa = 1 that minimise
+
+        ‖Σ_j a_j·x_j − x‖² + lam·Σ_j a_j·‖x_j − x‖² + ridge·mean_j ‖x_j − x‖²·‖a‖².
+
+    The paper's method is ``ridge=0, link=0, join=False``.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+    n_neighbors : int or None, default=None
+        The paper's k. None is 9, or half the average size of a cluster if that is less.
+        With ``join`` it counts distinct rows.
+    lam : float, default=1.0
+        The preference for near neighbours.
+    ridge : float, default=4.0
+        The preference for even weights.
+    link : float, default=0.01
+        ``link / k`` is added to the weight of every neighbour, to hold the graph together.
+    join : bool, default=True
+        Count equal rows as one, place surplus and small pieces of the graph by distance, search
+        repeatably for a low normalised cut, and take a wider view where that is clearer. If False,
+        run k-means once, from a random start, on the lowest eigenvectors.
+    penalty : {"squared", "plain"}, default="squared"
+        The distances that ``lam`` multiplies. Plain ones make it depend on the data's unit.
+    cut : {"normalised", "unit_rows", "unnormalised"}, default="normalised"
+        The spectral embedding.
+    random_state : int, RandomState or None, default=None
+        Used only if ``join`` is False.
+
+    Attributes
+    ----------
+    labels_ : array of shape (n,)
+        Clusters, numbered in order of first appearance. With ``join``, equal rows share one.
+    n_neighbors_, n_pieces_ : int
+        The k that was used, and the number of connected pieces of the graph.
+    """
+
+    _allowed_values = {
+        "n_clusters": [COUNT],
+        "n_neighbors": [COUNT, None],
+        "lam": [Range(Real, 0, 1e12, closed="both")],
+        "ridge": [Range(Real, 0, 1e12, closed="both")],
+        "link": [Range(Real, 0, 1e12, closed="both")],
+        "join": ["boolean"],
+        "penalty": [StrOptions({"squared", "plain"})],
+        "cut": [StrOptions(set(CUTS))],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        n_neighbors: int | None = None,
+        lam: float = 1.0,
+        ridge: float = 4.0,
+        link: float = 0.01,
+        join: bool = True,
+        penalty: str = "squared",
+        cut: str = "normalised",
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.lam = lam
+        self.ridge = ridge
+        self.link = link
+        self.join = join
+        self.penalty = penalty
+        self.cut = cut
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Cluster the rows of ``X``."""
+        self._check_parameters()
+        points = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=2)
+        n, c = len(points), self.n_clusters
+        if c > n:
+            raise ValueError(f"n_clusters must be at most the number of points, {n}; got {c}.")
+        if (self.n_neighbors or 0) >= n:
+            raise ValueError(
+                f"n_neighbors must be below the number of points, {n}; got {self.n_neighbors}."
+            )
+        with one_blas_thread():
+            labels = self._repaired(points) if self.join else self._printed(points)
+        self.labels_ = pd.factorize(labels)[0]
+        if self.join and (distinct := len(self._rows.first)) < c:
+            warnings.warn(
+                f"X has only {distinct} distinct rows, so it has that many clusters, not {c}.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        if not self.join and self.n_pieces_ > c > 1:
+            warnings.warn(
+                f"The graph has {self.n_pieces_} connected pieces for {c} clusters, so the "
+                "grouping is arbitrary. With join=True, distance decides it.",
+                PiecesWarning,
+                stacklevel=3,
+            )
+        return self
+
+    @property
+    def representation_(self) -> sparse.csr_array:
+        """Shape (n, n): row i holds the weights of point i, without ``link``.
+
+        Where equal rows count as one, the weight on them goes to the first.
+        """
+        return self._for_all_rows(by_rows(self._weights, self._indices))
+
+    @property
+    def affinity_matrix_(self) -> sparse.csr_array:
+        """Shape (n, n): the symmetric neighbour graph, with ``link``."""
+        return symmetrised(self._for_all_rows(self._shares))
+
+    def _printed(self, X: np.ndarray) -> np.ndarray:
+        each = np.arange(len(X))
+        self._rows = Distinct(each, each, np.ones_like(each))
+        spectrum = self._spectrum(X, self._neighbors(X)[1])
+        return spectrum.textbook_labels(check_random_state(self.random_state))
+
+    def _repaired(self, X: np.ndarray) -> np.ndarray:
+        c, self._rows = self.n_clusters, distinct_rows(X)
+        if len(self._rows.first) == 1:
+            self.n_neighbors_, self.n_pieces_ = 0, 1
+            self._weights, self._indices = np.ones((1, 1)), np.zeros((1, 1), dtype=np.intp)
+            self._shares = by_rows(self._weights, self._indices)
+            return self._rows.place
+        points = X.take(self._rows.first, axis=0)
+        squares, indices = self._neighbors(points)
+        spectrum = self._spectrum(points, indices)
+        if spectrum.n_pieces > c or has_long_links(squares):  # the two signs of near copies
+            self._rows = without_near_copies(self._rows, points, (squares, indices), c)
+        rows = self._rows
+        if len(rows.first) < len(points):
+            points = X.take(rows.first, axis=0)
+            indices = self._neighbors(points)[1]
+            spectrum = self._spectrum(points, indices)
+        if c == 1:
+            return np.zeros(len(X), dtype=np.intp)
+        if len(points) <= c:
+            return rows.place
+        return clearest_labels(spectrum, points, rows.counts, indices)[rows.place]
+
+    def _neighbors(self, points: np.ndarray) -> Neighbors:
+        n = len(points)
+        k = self.n_neighbors or min(max(n // (2 * self.n_clusters), 2), 9)
+        self.n_neighbors_ = min(k, n - 1)
+        return NeighborIndex(points).others(self.n_neighbors_)
+
+    def _spectrum(self, points: np.ndarray, indices: np.ndarray) -> Spectrum:
+        """Code each of ``points`` by its neighbours ``indices``, and make their graph."""
+        (n, k), counts = indices.shape, self._rows.counts
+        squared = self.penalty == "squared"
+        self._weights = simplex_codes(points, points, indices, self.lam, self.ridge, squared)
+        self._indices, shares = indices, self._weights + self.link / k
+        if counts.max() == 1:
+            self._shares = flows = by_rows(shares, indices)
+        else:
+            # Each copy of a neighbour counts. Each further copy of the row is an average neighbour.
+            shares = np.c_[shares * counts[indices], (counts - 1) / k]
+            shares *= (1 + self.link) / shares.sum(axis=1, keepdims=True)
+            indices = np.c_[indices, np.arange(n)]
+            self._shares = by_rows(shares, indices)
+            flows = by_rows(shares * counts[:, None], indices)
+        spectrum = Spectrum(symmetrised(flows), self.n_clusters, self.cut)
+        self.n_pieces_ = spectrum.n_pieces
+        return spectrum
+
+    def _for_all_rows(self, matrix: sparse.csr_array) -> sparse.csr_array:
+        """Give each row the weights of its distinct row, and put them on first copies."""
+        rows, n = matrix[self._rows.place], len(self._rows.place)
+        columns = self._rows.first[rows.indices].astype(rows.indptr.dtype)
+        return sparse.csr_array((rows.data, columns, rows.indptr), shape=(n, n))
+
+
+class PiecesWarning(UserWarning):
+    """The graph has more connected pieces than there are clusters."""
+
+
+def learn_graph(
+    X: np.ndarray, indices: np.ndarray, lam: float, *, ridge: float, penalty: str
+) -> sparse.csr_array:
+    """The weights A that code each row by its neighbours ``indices``."""
+    return by_rows(simplex_codes(X, X, indices, lam, ridge, penalty == "squared"), indices)
+
+
+def by_rows(weights: np.ndarray, indices: np.ndarray) -> sparse.csr_array:
+    """The square matrix whose row i has ``weights[i]`` in the columns ``indices[i]``."""
+    n, k = indices.shape
+    index = sparse.get_index_dtype(maxval=2 * n * k)
+    entries = weights.flatten(), indices.astype(index).ravel(), k * np.arange(n + 1, dtype=index)
+    matrix = sparse.csr_array(entries, shape=(n, n))
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def symmetrised(matrix: sparse.csr_array) -> sparse.csr_array:
+    """(A + Aᵀ)/2."""
+    graph = matrix + matrix.T
+    graph.data /= 2
+    return graph

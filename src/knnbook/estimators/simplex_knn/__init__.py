@@ -1,0 +1,1 @@
+"""Our simplex classifier, and the tuned KNN that it is measured against."""

@@ -1,0 +1,65 @@
+"""What the classifiers that tune themselves share: class weights and a leave-one-out sample."""
+
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from knnbook.estimators.parameters import StrOptions
+from knnbook.estimators.search import NeighborIndex
+from knnbook.estimators.vote import VotingClassifier
+
+SAMPLE = 1000
+
+
+class LeftOut(NamedTuple):
+    """Some training rows, what each counts for (1 on average), and their nearest other rows."""
+
+    rows: np.ndarray
+    worth: np.ndarray
+    squared_distances: np.ndarray
+    indices: np.ndarray
+
+
+class SelfTuningClassifier(VotingClassifier):
+    """A voting classifier that leaves training rows out in turn. Subclasses give ``_tune``."""
+
+    _allowed_values = {"class_weight": [dict, StrOptions({"balanced"}), None]}
+    class_weight: dict | str | None
+
+    def _fit(self) -> None:
+        self._index = NeighborIndex(self._X)
+        self.class_weight_ = self._class_weights()
+        self._tune()
+
+    def _tune(self) -> None:
+        raise NotImplementedError
+
+    def _class_weights(self) -> np.ndarray:
+        if self.class_weight == "balanced":
+            return len(self._y) / len(self.classes_) / np.bincount(self._y)
+        given = self.class_weight if isinstance(self.class_weight, dict) else {}
+        labels = self.classes_.tolist()
+        # A spare key is harmless if every class has a weight: a fold may lack a rare class.
+        misspelt = given.keys() - labels and set(labels) - given.keys()
+        positive = all(isinstance(w, Real) and 0 < float(w) < np.inf for w in given.values())
+        if misspelt or not positive:
+            raise ValueError(
+                f"class_weight must map classes in {labels} to positive numbers, got {given}."
+            )
+        return np.array([given.get(label, 1) for label in labels], dtype=float)
+
+    def _leave_out(self, k: int) -> LeftOut:
+        """All rows, or about ``SAMPLE`` that the classes share by their total weight."""
+        sizes = np.bincount(self._y)
+        mass = sizes * self.class_weight_ / (sizes @ self.class_weight_)
+        quotas = sizes if sizes.sum() <= SAMPLE else np.minimum(np.ceil(SAMPLE * mass), sizes)
+        shuffled = np.random.default_rng(0).permutation(len(self._y))
+        shuffled = shuffled[np.argsort(self._y[shuffled], kind="stable")]
+        place = np.arange(len(shuffled)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        rows = np.sort(shuffled[place < np.repeat(quotas, sizes)])
+        distances, indices = self._index.query(self._X[rows], k + 1)
+        own = indices == rows[:, None]
+        own[:, -1] |= ~own.any(axis=1)
+        worth = len(rows) * (mass / quotas)[self._y[rows]]
+        return LeftOut(rows, worth, distances[~own].reshape(-1, k), indices[~own].reshape(-1, k))

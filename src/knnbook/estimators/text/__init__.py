@@ -1,0 +1,1 @@
+"""The progressive text classifier."""

@@ -1,0 +1,95 @@
+"""One stage of the cascade: term weights, and a judge that names a class and its membership."""
+
+from copy import deepcopy
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator, clone
+from sklearn.dummy import DummyClassifier
+from sklearn.utils import gen_batches, get_tags
+
+from knnbook.estimators.text.index import Judgement, NeighbourVote, precedence
+from knnbook.estimators.text.weights import TermWeights
+
+FOLDS = 5
+
+
+class EstimatorJudge:
+    """Any scikit-learn classifier as a judge.
+
+    The membership is its largest probability or, if it gives none, tanh of the lead of its best
+    score over the second. A classifier with neither is always certain.
+    """
+
+    def __init__(self, estimator: BaseEstimator) -> None:
+        self.estimator = estimator
+
+    def _input(self, vectors: csr_array) -> Any:
+        return vectors if get_tags(self.model).input_tags.sparse else vectors.toarray()
+
+    def fit(self, vectors: csr_array, y: np.ndarray) -> Self:
+        self.model = clone(self.estimator) if len(set(y)) > 1 else DummyClassifier()
+        self.model.fit(self._input(vectors), y)
+        return self
+
+    def _judge(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        if hasattr(self.model, "predict_proba"):
+            shares = self.model.predict_proba(X)
+            return self.model.classes_[shares.argmax(axis=1)], shares.max(axis=1)
+        if not hasattr(self.model, "decision_function"):
+            return self.model.predict(X), np.ones(X.shape[0])
+        scores = self.model.decision_function(X)
+        if scores.ndim == 1:
+            scores = np.column_stack([-scores, scores])
+        second, best = np.sort(scores, axis=1)[:, -2:].T
+        return self.model.predict(X), np.tanh(best - second)
+
+    def judge(self, vectors: csr_array) -> Judgement:
+        parts = [self._judge(self._input(vectors[b])) for b in gen_batches(vectors.shape[0], 1000)]
+        labels, memberships = map(np.concatenate, zip(*parts, strict=True))
+        return Judgement(labels.astype(int), memberships.astype(float))
+
+
+class Stage:
+    """Classifies word counts. A document with no known term gets the commonest class and 0."""
+
+    def __init__(self, weights: TermWeights, model: Any) -> None:
+        self.weights, self.model = weights, model
+
+    def fit(self, counts: csr_array, y: np.ndarray) -> Self:
+        self.weights.fit(counts, y)
+        return self.fit_model(counts, y)
+
+    def fit_model(self, counts: csr_array, y: np.ndarray) -> Self:
+        """Fit the model alone, on weights that are fitted already."""
+        self.commonest = precedence(counts, y)[0]
+        if len(self.weights.terms):
+            self.model.fit(self.weights.transform(counts), y)
+        return self
+
+    def judge(self, counts: csr_array, *groups_left_out: np.ndarray) -> Judgement:
+        vectors = self.weights.transform(counts)
+        known = np.diff(vectors.indptr) > 0
+        if not vectors.nnz:
+            return Judgement(np.full(len(known), self.commonest), np.zeros(len(known)))
+        label, membership, computed = self.model.judge(vectors, *groups_left_out)
+        membership = membership * known
+        return Judgement(np.where(membership > 0, label, self.commonest), membership, computed)
+
+    def held_out(
+        self, counts: csr_array, y: np.ndarray, rows: np.ndarray, groups: np.ndarray
+    ) -> Judgement:
+        """Judge some of the training rows, given in random order, each as if its group were new.
+
+        Neighbours leave each group out in turn. Any other model is refitted on five folds.
+        """
+        if isinstance(self.model, NeighbourVote):
+            return self.judge(counts[rows], groups, groups[rows])
+        label, membership = np.zeros(len(rows), int), np.zeros(len(rows))
+        by_class = np.argsort(np.argsort(precedence(counts, y))[y[rows]], kind="stable")
+        for fold in (by_class[i::FOLDS] for i in range(min(FOLDS, len(rows)))):
+            rest = np.flatnonzero(~np.isin(groups, groups[rows[fold]]))
+            stage = deepcopy(self).fit(counts[rest], y[rest])
+            label[fold], membership[fold], _ = stage.judge(counts[rows[fold]])
+        return Judgement(label, membership)

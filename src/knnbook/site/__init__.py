@@ -1,0 +1,1 @@
+"""Turning executed notebooks and prose into the site, through Sphinx."""

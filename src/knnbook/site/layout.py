@@ -1,0 +1,65 @@
+"""An executed notebook as a page: the verdict first, the code folded, the parameters last."""
+
+import shlex
+from copy import deepcopy
+from typing import Any
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from knnbook.report import markup
+from knnbook.runner.notebooks import has_tag, literals
+
+NOTHING = {"text/html": ""}  # an output that only carries metadata
+
+
+def as_page(name: str, run: NotebookNode, results: list[dict[str, Any]]) -> NotebookNode:
+    """``results`` are those of the claims that the page judges. With none, its order stays."""
+    cells, closing = [], []
+    for cell in run.cells:
+        if cell.cell_type == "markdown":
+            cells.append(new_markdown_cell(cell.source))
+        elif has_tag(cell, "parameters") and results:
+            closing = _how_to_run(name, cell.source)
+        else:
+            cells += _code_and_outputs(cell)
+    if results:
+        cells.insert(1, new_markdown_cell(markup.summary(results)))
+    cells += closing
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"  # not random, or every page would change in every build
+    kept = {key: run.metadata[key] for key in ("kernelspec", "language_info")}
+    return new_notebook(cells=cells, metadata=kept)
+
+
+def _code_and_outputs(cell: NotebookNode) -> list[NotebookNode]:
+    """Each output gets a cell of its own, which is where its alt text goes."""
+    tags = [tag for tag in ("parameters", "show-input") if has_tag(cell, tag)] or ["hide-input"]
+    outputs = [output for output in cell.get("outputs", []) if output.get("data") != NOTHING]
+    return [new_code_cell(cell.source, metadata={"tags": tags}), *map(_shown, outputs)]
+
+
+def _shown(output: NotebookNode) -> NotebookNode:
+    output = deepcopy(output)
+    reported = output.get("metadata", {})
+    reported.pop("knnbook", None)
+    settings: dict = {"tags": ["remove-input"]}
+    if alt := reported.get("image/png", {}).get("alt"):
+        settings["mystnb"] = {"image": {"alt": alt}}
+    return new_code_cell("# Output of the code above.", metadata=settings, outputs=[output])
+
+
+def _how_to_run(name: str, parameters: str) -> list[NotebookNode]:
+    if not (values := literals(parameters)):
+        return []
+    parameter, value = ("seed", 1) if "seed" in values else next(iter(values.items()))
+    advice = (
+        "Once the book is [installed](../running.md), this runs the page again. Each `-p` sets one "
+        f"of those parameters.\n\n```sh\nknnbook run {name} -p {parameter} "
+        f"{shlex.quote(str(value))}\n```"
+    )
+    return [
+        new_markdown_cell("## Run it yourself"),
+        new_code_cell(parameters, metadata={"tags": ["parameters"]}),
+        new_markdown_cell(advice),
+    ]

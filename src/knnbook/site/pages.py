@@ -1,0 +1,53 @@
+"""The pages that Sphinx reads: the prose with its blanks filled, and the executed notebooks."""
+
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from knnbook.cache import write_whole
+from knnbook.report import markup
+from knnbook.runner import contents
+from knnbook.runner.notebooks import missing_sets
+from knnbook.site import layout, listings, provenance, scoreboard
+
+# Links in the sources lead to the files as they lie in book/ and notebooks/, so that they work in
+# JupyterLab too. The site has both in one folder.
+ACROSS_FOLDERS = re.compile(r"(?<=\]\()((?:\.\./)*)\.\./(?:book|notebooks)/")
+
+
+def gather(
+    root: Path, executed: dict[str, NotebookNode], results: list[scoreboard.Result]
+) -> dict[str, bytes]:
+    """Every source of the site, by its path."""
+    missing = ", ".join(sorted(set().union(*map(missing_sets, executed.values()))))
+    notice = f"Recorded, not re-run: {missing}. That data could not be had for this build."
+    titles = contents.captions(root)
+    blanks = {
+        "recorded": markup.paragraph(notice, "notice") if missing else "",
+        "headlines": scoreboard.headlines(results, titles),
+        "scoreboard": scoreboard.tables(results, titles),
+        "provenance": provenance.describe(root),
+    }
+    texts = {}
+    for path in contents.listed(root, "book", ".md"):
+        text = path.read_text(encoding="utf-8")
+        for name, content in blanks.items():
+            text = text.replace(f"<!-- knnbook: {name} -->", content)
+        texts[path.relative_to(root / "book").as_posix()] = text
+    for name, run in executed.items():
+        own = [result for result in results if result["notebook"] == name]
+        texts[f"{name}.ipynb"] = nbformat.writes(layout.as_page(name, run, own))
+    texts = {name: ACROSS_FOLDERS.sub(r"\1", text) for name, text in texts.items()}
+    return {name: text.encode() for name, text in listings.link(texts, root).items()}
+
+
+def write(sources: dict[str, bytes], folder: Path) -> None:
+    """Touch only what changed, so that Sphinx rereads only that."""
+    for path in folder.glob("**/*"):
+        if path.is_file() and path.relative_to(folder).as_posix() not in sources:
+            path.unlink()
+    for name, content in sources.items():
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content:
+            write_whole(folder / name, content)

@@ -1,0 +1,72 @@
+"""Every claim's verdict, gathered from the runs for the landing page and ``claims.json``."""
+
+from collections import Counter
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+
+from knnbook.report import markup
+from knnbook.report.claims import load_claims
+from knnbook.report.rules import VERDICTS
+from knnbook.runner.errors import BuildError
+from knnbook.runner.notebooks import facts
+
+FIELDS = ("id", "paper", "item", "published", "reproduced", "verdict", "substitute", "recorded")
+
+Result = dict[str, Any]
+
+
+def collect(root: Path, executed: dict[str, NotebookNode]) -> list[Result]:
+    """The results in the order of the claims files, each with a link to its page."""
+    found: dict[str, Result] = {}
+    for name, notebook in executed.items():
+        for result in (result for results in facts(notebook, "results") for result in results):
+            if (other := found.get(result["id"])) and other["notebook"] != name:
+                raise BuildError(
+                    f"Both {other['notebook']} and {name} judge {result['id']}. "
+                    "If one is a copy, give it a name that _toc.yml does not match."
+                )
+            title = notebook.cells[0].source.splitlines()[0].lstrip("# ").split(":")[0]
+            found[result["id"]] = result | {"notebook": name, "name": escape(title)}
+    papers = sorted(path.stem for path in root.glob("data/claims/*.yml"))
+    ids = [f"{paper}-{claim}" for paper in papers for claim in load_claims(paper, root)]
+    if unjudged := [claim for claim in ids if claim not in found]:
+        raise BuildError(f"No notebook judges {', '.join(unjudged)}. Check each claim's `item`.")
+    return [found[claim] for claim in ids]
+
+
+def public(results: list[Result]) -> list[Result]:
+    return [{field: result[field] for field in FIELDS} for result in results]
+
+
+def headlines(results: list[Result], titles: dict[str, str]) -> str:
+    """A card for each paper: its main claims, and a tally of them all."""
+    cards = []
+    for paper, own in _by_paper(results).items():
+        claims = "".join(
+            f'<li><a href="{r["notebook"]}.html">{escape(r["headline"])}</a> '
+            f"{markup.badge(r['verdict'])}</li>"
+            for r in own
+            if r["headline"]
+        )
+        counts = Counter(result["verdict"] for result in own)
+        tally = ", ".join(f"{counts[v]} {v}" for v in VERDICTS[:-1] if counts[v])
+        if any(substitute := [result["substitute"] for result in own if result["headline"]]):
+            tally += f". {'Judged' if all(substitute) else 'Partly judged'} on substitute data"
+        heading = f'<a href="{paper}/method.html"><b>{titles.get(paper, paper)}</b></a>'
+        cards.append(f"<div>{heading}<ul>{claims}</ul><small>All claims: {tally}.</small></div>")
+    return f'<div class="knn-cards">{"".join(cards)}</div>'
+
+
+def tables(results: list[Result], titles: dict[str, str]) -> str:
+    return "\n\n".join(
+        f"### {titles.get(paper, paper)}\n\n{markup.verdicts(own)}"
+        for paper, own in _by_paper(results).items()
+    )
+
+
+def _by_paper(results: list[Result]) -> dict[str, list[Result]]:
+    papers = dict.fromkeys(result["paper"] for result in results)
+    return {paper: [result for result in results if result["paper"] == paper] for paper in papers}

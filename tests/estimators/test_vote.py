@@ -1,0 +1,21 @@
+import numpy as np
+
+from knnbook.estimators.vote import vote_neighbours
+
+
+def test_a_tie_has_exact_shares_and_goes_to_the_nearest_voter():
+    y, distances = np.array([0, 0, 1, 1]), np.array([[1.0, 2, 3, 4]] * 2)
+    tally = vote_neighbours(distances, np.array([[2, 0, 1, 3], [0, 2, 3, 1]]), y, 2)
+    assert tally.shares.tolist() == [[0.5, 0.5]] * 2
+    assert tally.winners.tolist() == tally.probabilities().argmax(axis=1).tolist() == [1, 0]
+    assert tally.probabilities().tolist() == [[0.5, np.nextafter(0.5, 1)], [0.5, 0.5]]
+
+
+def test_probabilities_always_agree_with_the_winner():
+    rng = np.random.default_rng(0)
+    y, indices = rng.integers(4, size=50), rng.integers(50, size=(500, 6))
+    weights = rng.integers(3, size=indices.shape) / 10
+    tally = vote_neighbours(np.sort(rng.random(indices.shape)), indices, y, 4, weights)
+    assert (tally.probabilities().argmax(axis=1) == tally.winners).all()
+    np.testing.assert_allclose(tally.probabilities(), tally.shares, rtol=0, atol=1e-15)
+    assert (tally.empty() == (weights.sum(axis=1) == 0)).all()
