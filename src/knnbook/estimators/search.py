@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from knnbook.estimators.kernels import kernel
 from knnbook.estimators.threads import map_blocks
+from knnbook.estimators.top_k import offer
 
 TREE_DIMENSIONS = 7
 LEAF = 24
@@ -67,23 +68,6 @@ def _blank(n: int, k: int, most: int) -> Neighbors:
     if not 1 <= k <= most:
         raise ValueError(f"k must be from 1 to {most}, got {k}.")
     return np.full((n, k), np.inf), np.full((n, k), -1, dtype=np.intp)
-
-
-@kernel(inline="always")
-def _offer(distances: np.ndarray, indices: np.ndarray, i: int, distance: float, row: int) -> None:
-    """Insert ``row`` in the sorted list of query ``i``, if it belongs there."""
-    last = place = distances.shape[1] - 1
-    while place >= 0 and (
-        distance < distances[i, place]
-        or (distance == distances[i, place] and row < indices[i, place])
-    ):
-        if place < last:
-            distances[i, place + 1] = distances[i, place]
-            indices[i, place + 1] = indices[i, place]
-        place -= 1
-    if place < last:
-        distances[i, place + 1] = distance
-        indices[i, place + 1] = row
 
 
 class _Tree:
@@ -193,7 +177,7 @@ def _descend(
                 for f in range(Q.shape[1]):
                     distance += (Q[q, f] - points[j, f]) ** 2
                 if distance <= worst and not (own and rows[j] == i):
-                    _offer(distances, indices, i, distance, rows[j])
+                    offer(distances, indices, i, distance, rows[j])
                     worst = distances[i, last]
 
 
@@ -345,10 +329,10 @@ def _sift(
                 row, distance = rows[at], 0.0
                 for f in range(X.shape[1]):
                     distance += (Q[i, f] - X[row, f]) ** 2
-                _offer(distances, indices, i, distance, row)
+                offer(distances, indices, i, distance, row)
                 limit = np.float32(distances[i, last] * unit)
                 if own:
-                    _offer(distances, indices, row, distance, i)
+                    offer(distances, indices, row, distance, i)
                     limits[at] = distances[row, last] * unit
         if same:
             limits[q] = limit
