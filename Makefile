@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 
-.PHONY: book test lint check-site benchmark lock install
+.PHONY: book test lint check-site benchmark lock install readable-diffs
 
 book: install
 	$(BIN)/jupyter-book build . -W
@@ -14,6 +14,10 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Makes `git diff` show a notebook as a script.
+readable-diffs: install
+	git config diff.notebook.textconv "$(BIN)/jupytext --from ipynb --to py:percent --output - <"
 
 # Needs a built site, and Chromium or Chrome on the PATH.
 check-site: install

@@ -13,7 +13,7 @@ MODULE = "knnbook.paths"
 
 def test_a_truncated_entry_is_computed_again(tmp_path):
     assert cached(MODULE, [1], lambda: "first" * 99) == cached(MODULE, [1], lambda: "second")
-    (path,) = tmp_path.glob("cache/*/*.pickle")
+    (path,) = tmp_path.glob("cache/**/*.pickle")
     for size in (0, 1, 50):
         path.write_bytes(path.read_bytes()[:size])
         assert cached(MODULE, [1], lambda size=size: str(size) * 99) == str(size) * 99

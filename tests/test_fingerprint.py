@@ -59,4 +59,4 @@ def test_relative_imports_count_and_superseded_entries_go(line, package, tmp_pat
     for value in "12":
         (package / "core/more.py").write_text(f"VALUE = {value}")
         assert measure() == value
-    assert len(list(tmp_path.glob("cache/*/*.pickle"))) == 1
+    assert len(list(tmp_path.glob("cache/**/*.pickle"))) == 1

@@ -51,16 +51,15 @@ def cached(module: str, key: object, compute: Callable[[], T], not_before: float
     code = fingerprint.of_module(module)
     if fingerprint.edited(module):  # this process may be running other code than the files hold
         return compute()
-    folder, name = cache_folder(module), fingerprint.digest(key)
-    path = folder / f"{code}-{name}.pickle"
-    with FileLock(folder / f"{name}.lock"):
+    folder = cache_folder(f"{module}/{code}")
+    path = folder / f"{fingerprint.digest(key)}.pickle"
+    with FileLock(path.with_suffix(".lock")):
         with contextlib.suppress(FileNotFoundError, EOFError, pickle.UnpicklingError):
             if path.stat().st_mtime >= not_before:
                 return pickle.loads(path.read_bytes())
         value = compute()
         if not fingerprint.edited(module):
-            for entry in folder.glob("*.pickle"):
-                if not entry.name.startswith(code):
-                    entry.unlink(missing_ok=True)
+            for superseded in set(folder.parent.iterdir()) - {folder}:
+                shutil.rmtree(superseded, ignore_errors=True)
             write_whole(path, pickle.dumps(value))
         return value

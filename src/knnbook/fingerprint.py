@@ -28,6 +28,13 @@ def digest(value: object) -> str:
 
 
 def sha256(path: Path) -> str:
+    state = path.stat()
+    return _sha256(path.resolve(), (state.st_size, state.st_mtime_ns, state.st_ctime_ns))
+
+
+@cache
+def _sha256(path: Path, state: tuple[int, ...]) -> str:
+    """A large file is read once for as long as it stays as it is."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -40,14 +47,23 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: metadata.version(name) for name in names}
 
 
+@cache
 def of_module(name: str) -> str:
-    """The key of a module of this package, of all that it uses, and of the libraries."""
-    return digest([sources(f"from {name} import *"), versions()])
+    """The key of a module of this package, of all that it uses, and of the libraries.
+
+    It is that of the code in this process, unless the module has been ``edited``.
+    """
+    return digest([_used_by(name), versions()])
+
+
+@cache
+def _used_by(module: str) -> dict[str, str]:
+    return sources(f"from {module} import *")
 
 
 def edited(module: str) -> bool:
     """Whether ``module``, or one that it uses, was saved after this process loaded the package."""
-    return any_edited(sources(f"from {module} import *"))
+    return any_edited(_used_by(module))
 
 
 def any_edited(modules: Iterable[str]) -> bool:

@@ -37,6 +37,21 @@ def test_build_refuses_a_folder_that_holds_other_things(book, tmp_path):
     assert list((tmp_path / "mine").glob("**/*.*")) == [diary]
 
 
+def test_a_folder_from_the_last_release_is_explained_and_left_alone(book):
+    config = Path("_config.yml").read_text().replace("knnbook.site.", "knnbook.build.")
+    book.write("_config.yml", config)
+    book.notebook("fig01_a", "", "print(1)")
+    before = set(Path().glob("*/**/*"))
+    for command in ("run", "build", "record"):
+        assert "written by an older knnbook" in book.knnbook(command).output
+    assert set(Path().glob("*/**/*")) == before
+    command = [Path(KNNBOOK).with_name("jupyter-book"), "build", "."]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (
+        result.returncode and "older knnbook" in result.stderr and "Traceback" not in result.stderr
+    )
+
+
 def test_only_our_own_unedited_result_is_replaced(book):
     book.notebook("fig01_a", "", "print(1)")
     result = Path("out/aaknn/fig01_a.ipynb")

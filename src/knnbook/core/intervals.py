@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-RESAMPLES = 1000  # leaves 25 beyond each end of an interval
+RESAMPLES = 2000  # leaves 50 beyond each end of an interval
 
 
 class Interval(NamedTuple):
@@ -54,8 +54,10 @@ def bootstrap(differences: ArrayLike, seed: int = 0) -> Interval:
 
 def resamples(n: int, seed: int) -> np.ndarray:
     """How often each of n units is drawn in each resample. The first row is the sample itself."""
-    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), RESAMPLES)
-    return np.vstack([np.ones(n), draws])
+    rng, counts = np.random.default_rng(seed), np.ones((1 + RESAMPLES, n))
+    for row in counts[1:]:
+        row[:] = np.bincount(rng.integers(n, size=n), minlength=n)
+    return counts
 
 
 def over_resamples(values: np.ndarray) -> Interval:

@@ -1,0 +1,241 @@
+- id: subspaces_picture
+  item: fig01
+  section: '1'
+  claim: Data in three dimensions may lie on a plane and two lines.
+  rule: illustration
+
+- id: convex_weights
+  item: fig02
+  section: '2.2'
+  claim: With weights that sum to one, the point is coded as 0.25, 0.25 and 0.5 of the other three.
+  rule: at_most
+  bounds: [1.0e-08, 0.0001]
+  unit: (the largest error in a weight)
+  stated: 0.25, 0.25, 0.5
+
+- id: convex_all_succeed
+  item: fig03
+  section: '2.3'
+  claim: k-means, the full graph and the kNN graph all cluster convex blobs correctly.
+  rule: succeeds
+  published: [k-means, Full graph, kNN graph]
+  substitute: true
+  reconstructed: true
+
+- id: moons_need_knn
+  item: fig04
+  section: '2.3'
+  claim: Of the three, only the kNN graph separates two moons.
+  rule: succeeds
+  published: [kNN graph]
+  substitute: true
+  reconstructed: true
+
+- id: spirals_need_knn
+  item: fig05
+  section: '2.3'
+  claim: Of the three, only the kNN graph separates three spirals.
+  rule: succeeds
+  published: [kNN graph]
+  substitute: true
+  reconstructed: true
+
+- id: shapes_perfect
+  item: fig06
+  section: '4.2'
+  claim: k-LS3C clusters the moons and the spirals without error.
+  rule: accuracy
+  published: 100
+  over: all
+  headline: No errors on moons and spirals
+  substitute: true
+
+- id: shapes_quick
+  item: fig06
+  section: '4.2'
+  claim: It does so in a short time.
+  rule: not_checkable
+  stated: no time is given
+
+- id: moons_sparse
+  item: fig07
+  section: '4.2'
+  claim: The graph learnt on the moons is sparse.
+  rule: at_most
+  bounds: [75, 90]
+  unit: '% of the k neighbours used'
+  substitute: true
+
+- id: moons_apart
+  item: fig07
+  section: '4.2'
+  claim: It does not link different moons.
+  rule: at_most
+  bounds: [0, 1]
+  unit: '% of the weights cross'
+  substitute: true
+
+- id: spirals_sparse
+  item: fig08
+  section: '4.2'
+  claim: The graph learnt on the spirals is sparse.
+  rule: at_most
+  bounds: [75, 90]
+  unit: '% of the k neighbours used'
+  substitute: true
+
+- id: spirals_apart
+  item: fig08
+  section: '4.2'
+  claim: It does not link different spirals.
+  rule: at_most
+  bounds: [0, 1]
+  unit: '% of the weights cross'
+  substitute: true
+
+- id: block_diagonal
+  item: fig09
+  section: '4.2'
+  claim: Both learnt matrices are block diagonal.
+  rule: block_diagonal
+  over: all
+  substitute: true
+
+- id: moons_best_k
+  item: fig10
+  section: '4.2'
+  claim: On the moons at λ = 1, k from 5 to 10 works best.
+  rule: best
+  published: [5, 6, 7, 8, 9, 10]
+  stated: k from 5 to 10
+  substitute: true
+
+- id: moons_small_k
+  item: fig10
+  section: '4.2'
+  claim: On the moons, k from 5 to 10 beats a smaller k.
+  rule: beats
+  substitute: true
+
+- id: moons_large_k
+  item: fig10
+  section: '4.2'
+  claim: On the moons, k from 5 to 10 beats a larger k.
+  rule: beats
+  substitute: true
+
+- id: spirals_best_k
+  item: fig11
+  section: '4.2'
+  claim: On the spirals at λ = 1, k from 5 to 10 works best.
+  rule: best
+  published: [5, 6, 7, 8, 9, 10]
+  stated: k from 5 to 10
+  substitute: true
+
+- id: spirals_small_k
+  item: fig11
+  section: '4.2'
+  claim: On the spirals, k from 5 to 10 beats a smaller k.
+  rule: beats
+  substitute: true
+
+- id: spirals_large_k
+  item: fig11
+  section: '4.2'
+  claim: On the spirals, k from 5 to 10 beats a larger k.
+  rule: beats
+  substitute: true
+
+- id: moons_lam_flat
+  item: fig12
+  section: '4.2'
+  claim: On the moons at k = 7, λ matters little.
+  rule: flat
+  headline: λ matters little
+  substitute: true
+
+- id: spirals_lam_flat
+  item: fig13
+  section: '4.2'
+  claim: On the spirals at k = 4, λ matters little.
+  rule: flat
+  substitute: true
+
+- id: random_subspaces
+  item: sec43
+  section: '4.3'
+  claim: Five random subspaces are clustered without error at every k from 5 to 10 and every λ listed.
+  rule: accuracy
+  published: 100
+  headline: No errors on random subspaces
+
+- id: faces_picture
+  item: fig14
+  section: '4.4'
+  claim: Some faces in Extended Yale B are heavily shadowed.
+  rule: illustration
+
+- id: faces_accuracy
+  item: fig15
+  section: '4.4'
+  claim: Ten little-shadowed images of each of twenty people are clustered with 90.88 % accuracy.
+  rule: accuracy
+  published: 90.88
+  reconstructed: true
+
+- id: set_sizes
+  item: table01
+  section: '4.5'
+  claim: The rows, features and classes of the five real sets.
+  rule: not_checkable
+  stated: lost from our copy
+
+- id: best_accuracy
+  item: table02
+  section: '4.5'
+  claim: k-LS3C has the highest accuracy of six methods on nearly every set.
+  rule: beats
+  over: nearly all
+  stated: values lost from our copy
+  reconstructed: true
+  headline: Most accurate of six methods on real data
+
+- id: best_nmi
+  item: table03
+  section: '4.5'
+  claim: k-LS3C has the highest NMI of six methods on nearly every set.
+  rule: beats
+  over: nearly all
+  stated: values lost from our copy
+  reconstructed: true
+
+- id: best_rand
+  item: table04
+  section: '4.5'
+  claim: k-LS3C has the highest Rand index of six methods on nearly every set.
+  rule: beats
+  over: nearly all
+  stated: values lost from our copy
+  reconstructed: true
+
+- id: clean_picture
+  item: fig16
+  section: '4.6'
+  claim: The clean points lie exactly on a plane or a line.
+  rule: illustration
+
+- id: noisy_picture
+  item: fig17
+  section: '4.6'
+  claim: The noisy points lie near the plane or the line.
+  rule: illustration
+
+- id: noise_perfect
+  item: fig18
+  section: '4.6'
+  claim: The plane and the line are separated without error, with and without noise.
+  rule: accuracy
+  published: 100
+  over: all
+  substitute: true

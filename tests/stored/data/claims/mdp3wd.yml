@@ -1,0 +1,165 @@
+# Ma, Huang and Jiang (2023). Our copy has lost its corpus, its images and both tables, so every
+# measured claim is judged on a substitute corpus, and few have a published number.
+
+- id: tao_model
+  item: fig01
+  section: "1.1"
+  claim: A three-way decision trisects a whole, acts on each part and assesses the outcome.
+  rule: illustration
+
+- id: three_regions
+  item: fig02
+  section: "2.1"
+  claim: Two thresholds on a membership divide documents into POS, BND and NEG.
+  rule: illustration
+  substitute: true
+
+- id: redividing
+  item: fig03
+  section: "2.1"
+  claim: Documents in BND are given more features and divided again.
+  rule: illustration
+  substitute: true
+  reconstructed: true
+
+- id: framework
+  item: fig04
+  section: "2.1"
+  claim: POS is accepted, BND is read further, and NEG goes straight to the full text.
+  rule: illustration
+  substitute: true
+
+- id: corpus
+  item: table01
+  section: "3.1"
+  claim: The table is lost. From its position, it described the corpus.
+  rule: not_checkable
+  substitute: true
+  reconstructed: true
+
+- id: rises_to_four
+  item: fig05
+  section: "3.2.1"
+  claim: Precision, recall and F1 rise as k goes from 1 to 4.
+  rule: beats
+  over: all
+  substitute: true
+
+- id: best_k
+  item: fig05
+  section: "3.2.1"
+  claim: Results are best overall at k = 4 (judged on F1).
+  rule: best
+  published: [4]
+  stated: k = 4
+  substitute: true
+
+- id: falls_after_four
+  item: fig05
+  section: "3.2.1"
+  claim: They are lower at a large k than at 4 (judged at the largest k that we try).
+  rule: beats
+  over: all
+  substitute: true
+
+- id: falls_slowly
+  item: fig05
+  section: "3.2.1"
+  claim: Beyond k = 4 the change is slow (judged on F1).
+  rule: flat
+  substitute: true
+
+- id: faster_than_knn
+  item: table02
+  section: "3.2.2"
+  claim: KNN takes two to three times as long as MDP-3WD.
+  rule: time_ratio
+  published: 2
+  stated: 2–3×
+  headline: At least twice as fast as KNN
+  substitute: true
+  timed: true
+
+- id: rough_faster_than_knn
+  item: table02
+  section: "3.2.2"
+  claim: KNN takes two to three times as long as rough-set KNN.
+  rule: time_ratio
+  published: 2
+  stated: 2–3×
+  substitute: true
+  reconstructed: true
+  timed: true
+
+- id: close_to_rough
+  item: table02
+  section: "3.2.2"
+  claim: Rough-set KNN takes about as long as MDP-3WD.
+  rule: time_close
+  stated: close
+  substitute: true
+  reconstructed: true
+  timed: true
+
+- id: steadier_time
+  item: fig06
+  section: "3.2.2"
+  claim: The running times of MDP-3WD and rough-set KNN are steadier than that of KNN.
+  rule: steadier
+  over: all
+  substitute: true
+  reconstructed: true
+  timed: true
+
+- id: precision_above_rough
+  item: fig07
+  section: "3.2.3"
+  claim: MDP-3WD has a higher precision than rough-set KNN.
+  rule: beats
+  headline: More precise than rough-set KNN
+  substitute: true
+  reconstructed: true
+
+- id: precision_as_knn
+  item: fig07
+  section: "3.2.3"
+  claim: Its precision is about the same as that of KNN.
+  rule: equals
+  headline: As precise as full-text KNN
+  substitute: true
+
+- id: steady_recall
+  item: fig08
+  section: "3.2.3"
+  claim: The recall of MDP-3WD is comparatively steady (judged across classes, against each method).
+  rule: steadier
+  over: all
+  substitute: true
+  reconstructed: true
+
+- id: keeps_f1
+  item: fig09
+  section: "3.2.3"
+  claim: MDP-3WD keeps the F1 of KNN.
+  rule: equals
+  headline: Keeps the F1 of full-text KNN
+  substitute: true
+
+- id: fewer_errors_than_one_step
+  item: open_points
+  section: "0"
+  claim: The cascade errs less than one step at a single granularity (judged against the title).
+  rule: beats
+  substitute: true
+  reconstructed: true
+
+# The paper gives no number. The bounds are those of its own time ratio.
+- id: scales_better
+  item: open_points
+  section: "4"
+  claim: As the corpus grows, MDP-3WD slows down less than KNN (judged on the time added to each).
+  rule: at_least
+  bounds: [2, 1.2]
+  unit: × as much time added to KNN
+  substitute: true
+  timed: true
