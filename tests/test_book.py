@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from knnbook.report.choices import load_choices
 from knnbook.report.claims import load_claims
-from knnbook.runner.contents import listed, select
-from knnbook.runner.notebooks import code_of, defaults, facts, on_its_example, read
+from knnbook.runner.contents import listed, select, studied_pages
+from knnbook.runner.notebooks import code_of, defaults, evidence_code, facts, on_its_example, read
 
 ROOT = Path(__file__).parents[1]
 PAPERS = {"aaknn": (6, 0), "kls3c": (18, 4), "mdp3wd": (9, 2)}  # figures and tables
@@ -63,3 +64,21 @@ def test_a_real_page_runs_under_plain_papermill(tmp_path):
 def test_a_page_for_private_files_knows_its_example(path):
     assert read(path).metadata["knnbook_example"] and not defaults(path)["path"]
     assert on_its_example(read(path)).cells == read(path).cells
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_each_choice_is_a_parameter_with_our_default(paper):
+    pages, choices = studied_pages(ROOT, paper), load_choices(paper, ROOT)
+    assert choices
+    for choice in choices:
+        own = [defaults(page) for page in pages if choice.parameter in defaults(page)]
+        assert {parameters[choice.parameter] for parameters in own} == {choice.default}, choice
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_each_choice_of_a_page_reaches_its_evidence(paper):
+    names = {choice.parameter for choice in load_choices(paper, ROOT)}
+    for page in studied_pages(ROOT, paper):
+        code = evidence_code(page)
+        assert names & defaults(page).keys() <= names_read(code), page.stem
+        assert "timed=True" not in code and "page.figure" not in code, page.stem

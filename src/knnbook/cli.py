@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import click
+import pandas as pd
 
 from knnbook.cache import write_whole
 from knnbook.datasets.registry import SOURCES
@@ -81,12 +82,19 @@ def run(
         click.echo(str(done.output).removeprefix(f"{Path.cwd()}{os.sep}"))
         if written := done.parameters.get("output"):
             click.echo(written)
-    if out and grid and not (table := sweep.gather(finished, list(dict(grid)))).empty:
-        kept = sweep.save(table, out / "sweep.csv")
-        click.echo(f"{out / 'sweep.csv'}" + (f" (the earlier one is now {kept})" if kept else ""))
+    if out and (fixed or grid):
+        _save(sweep.verdicts(finished, list(dict(grid))), out / "verdicts.csv")
+    if out and grid:
+        _save(sweep.gather(finished, list(dict(grid))), out / "sweep.csv")
     if notice := batch.recorded_notice(finished):
         click.echo(notice)
     batch.raise_for(failures)
+
+
+def _save(table: pd.DataFrame, path: Path) -> None:
+    if not table.empty:
+        kept = sweep.save(table, path)
+        click.echo(f"{path} (the earlier one is now {kept})" if kept else path)
 
 
 @main.command()

@@ -1,10 +1,12 @@
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from knnbook.core.intervals import Interval
 from knnbook.report.claims import Claim
+from knnbook.report.rules import RULES, WORST_FIRST
 
 YES, PARTLY, NO, OPEN = "replicated", "partly", "not replicated", "inconclusive"
 NAN = float("nan")
@@ -27,14 +29,14 @@ def verdict(rule, evidence, **record):
         ("flat", {}, [([90, 92], YES), ([90, 92.1], PARTLY), ([90, 95], PARTLY), ([90, 95.1], NO)]),
         ("flat_rmse", {}, [([95, 105], YES), ([94, 106], PARTLY), ([87, 113], NO), ([0, 0], YES)]),
         (
-            "best",
-            {"published": [4]},
-            [
-                ({4: 90, 5: 90.5}, YES),
-                ({4: 90, 5: 91}, PARTLY),
-                ({4: 90, 5: 91.1}, NO),
-                ({5: 90}, OPEN),
-            ],
+            "between",
+            {"bounds": [[2, 3], [1, 6]]},
+            [(2, YES), (3, YES), (3.1, PARTLY), (1, PARTLY), (0.9, NO), (20, NO)],
+        ),
+        (
+            "at_least",
+            {"bounds": [9, 5]},
+            [(Interval(10, 8, 12), PARTLY), (Interval(7, 4, 10), OPEN), (Interval(3, 2, 4), NO)],
         ),
         ("time_ratio", {"published": 2}, [(2, YES), (1.9, PARTLY), (1.21, PARTLY), (1.2, NO)]),
         ("time_close", {}, [(1.5, YES), (0.7, YES), (1.6, NO), (0.6, NO)]),
@@ -80,7 +82,11 @@ def test_rules_on_intervals(rule, published, interval, expected):
         ("all", [90] * 4 + [0], PARTLY),
         ("nearly all", [90] * 4 + [0], YES),
         ("all", [90, 90, 0, 0], PARTLY),
-        ("all", [90, 86, 0, 0], OPEN),
+        ("all", [90, 86, 0, 0], PARTLY),
+        ("all", [86, 86], PARTLY),
+        ("all", [90, NAN, 0, 0], OPEN),
+        ("every", [90] * 4 + [86], PARTLY),
+        ("every", [90] * 4 + [0], NO),
         ("all", [90, 90, 0, 0, 0], NO),
     ],
 )
@@ -122,3 +128,82 @@ def test_a_claim_needs_a_known_rule_and_evidence():
         verdict("beets", 1)
     with pytest.raises(ValueError, match="no evidence"):
         verdict("flat", None)
+
+
+def about(mean, half=1.0):
+    return Interval(mean, mean - half, mean + half)
+
+
+@pytest.mark.parametrize(
+    ("leads", "expected"),
+    [
+        ({3: 2, 5: 2, 9: 4}, YES),
+        ({1: 3, 3: 0.5, 5: 0.5, 9: 4}, PARTLY),
+        ({1: 3, 3: 0.5, 5: 0.5}, OPEN),  # it rises, but never falls
+        ({3: 0, 5: 0}, OPEN),
+        ({1: 3, 5: -0.5, 9: 4}, OPEN),
+        ({1: 3, 5: -2, 9: 4}, NO),
+        ({}, OPEN),
+    ],
+)
+def test_the_best_setting_needs_a_peak(leads, expected):
+    curve = {4: about(0, 0)} | {setting: about(lead) for setting, lead in leads.items()}
+    assert verdict("best", curve, published=[4]) == expected
+
+
+def test_a_range_that_holds_our_best_is_never_refuted():
+    rng = np.random.default_rng(0)
+    for _ in range(50):
+        curve = dict(enumerate(rng.uniform(50, 100, 8).round(-1)))
+        assert verdict("best", curve, published=[max(curve, key=curve.get), 3]) != NO
+
+
+@pytest.mark.parametrize(
+    ("over", "leads", "expected"),
+    [
+        ("all", [-0.1] * 6, NO),
+        ("all", [-0.1] * 5 + [0.1], OPEN),
+        ("every", [3, 3, 3, 3, 3, -1.2], PARTLY),  # one of six may do that by chance
+        ("every", [3, 3, 3, 3, 3, -2], NO),
+        ("all", [3, 3, 3, 3, 3, -2], PARTLY),
+    ],
+)
+def test_a_lead_on_several_sets(over, leads, expected):
+    assert verdict("beats", dict(enumerate(map(about, leads))), over=over) == expected
+
+
+# For each rule, its record, and evidence made from a merit and an uncertainty.
+EVIDENCE = {
+    "accuracy": ({"published": 90}, lambda m, h: 85 + m),
+    "reduction": ({"published": 80}, lambda m, h: about(70 + 2 * m, h)),
+    "at_least": ({"bounds": [2, 0]}, about),
+    "at_most": ({"bounds": [-2, 0]}, lambda m, h: about(-m, h)),
+    "between": ({"bounds": [[-3, 3], [-5, 5]]}, lambda m, h: about(max(5 - m, 0), h)),
+    "beats": ({"published": 2}, about),
+    "equals": ({}, lambda m, h: about(max(2 - m, 0), h)),
+    "flat": ({}, lambda m, h: [90, 90 + max(4 - m, 0)]),
+    "flat_rmse": ({}, lambda m, h: [20, 20 + max(4 - m, 0)]),
+    "best": ({"published": [4]}, lambda m, h: {k: about(m + k / 4, h) for k in (1, 4, 5, 9)}),
+    "time_ratio": ({"published": 2}, lambda m, h: about(1.5 + m / 4, h / 4)),
+    "time_close": ({}, lambda m, h: 1 + max(2 - m, 0) / 4),
+    "steadier": ({}, lambda m, h: about(1 - m / 10, h / 10)),
+    "block_diagonal": ({}, lambda m, h: 96 + m),
+    "succeeds": ({"published": ["a"]}, lambda m, h: {"a": 97 + m, "b": 97 - m}),
+}
+
+
+@pytest.mark.parametrize("over", [None, "every", "all", "nearly all"])
+@pytest.mark.parametrize("rule", RULES)
+def test_better_evidence_never_gives_a_worse_verdict(rule, over):
+    (record, make), rng, seen = EVIDENCE[rule], np.random.default_rng(0), set()
+    for _ in range(6):
+        n = rng.integers(2, 8) if over else 1
+        merits, halves, ranks = rng.uniform(-6, -2, n), rng.uniform(0, 1.5, n), []
+        for _ in range(8 * n):
+            evidence = dict(enumerate(map(make, merits, halves)))
+            found = verdict(rule, evidence if over else evidence[0], over=over, **record)
+            ranks.append(WORST_FIRST.index(found))
+            merits[rng.integers(n)] += rng.uniform(0, 3)
+        assert ranks == sorted(ranks)
+        seen.update(ranks)
+    assert len(seen) > 1

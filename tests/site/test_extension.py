@@ -45,6 +45,9 @@ def test_two_builds_at_once_then_a_changed_constant(book, tmp_path, monkeypatch)
                 "substitute": False,
                 "recorded": False,
             },
+            **{"claim": "Big.", "default_verdict": verdict, "readings": {}, "decided_by": []},
+            "rule": "Replicated if at most 2 points below the published accuracy; "
+            "partly if at most 5.",
         }
         for page in ("index", "aaknn/fig01_a"):
             assert f"{score[:4]}&nbsp;%" in Path(f"_build/html/{page}.html").read_text(

@@ -1,8 +1,9 @@
 """What each paper claims, read from ``data/claims/``."""
 
 import inspect
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,17 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from knnbook.core.intervals import Interval
 from knnbook.paths import root
-from knnbook.report import rules
-from knnbook.report.rules import Outcome
+from knnbook.report import rules, sets
+from knnbook.report.rules import Outcome, Rule
 
-_UNMEASURED = {"illustration": rules.ILLUSTRATION, "not_checkable": rules.NOT_CHECKABLE}
-_SHARE_OF_SETS = {"all": 1.0, "nearly all": 0.8}
+_UNMEASURED = {
+    "illustration": (rules.ILLUSTRATION, "It claims nothing that could fail."),
+    "not_checkable": (rules.NOT_CHECKABLE, "There is nothing here to check it against."),
+}
 _UNITS = {"accuracy": " %", "reduction": " %", "beats": " points", "time_ratio": "×"}
+_parse = cache(yaml.safe_load)  # the study of readings opens each page hundreds of times
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Claim:
     published: Any = None
     stated: str | None = None
     over: str | None = None
-    bounds: list[float] | None = None
+    bounds: list[Any] | None = None
     unit: str = ""
     headline: str | None = None
     substitute: bool = False
@@ -42,6 +47,8 @@ class Claim:
     def __post_init__(self) -> None:
         if self.rule not in (known := [*rules.RULES, *_UNMEASURED]):
             raise ValueError(f"Claim {self.id!r} has rule {self.rule!r}; the rules are {known}.")
+        if self.over not in (None, *sets.NEEDED):
+            raise ValueError(f"Claim {self.id!r}: `over` must be one of {list(sets.NEEDED)}.")
 
     def judge(self, evidence: Any = None, left_out: Collection[str] = ()) -> Outcome:
         """Apply the rule. With ``over``, ``evidence`` maps each set's name to its own evidence.
@@ -49,32 +56,66 @@ class Claim:
         Each set with a published value needs evidence, unless it was ``left_out`` of this run.
         """
         if self.rule in _UNMEASURED:
-            return Outcome(_UNMEASURED[self.rule], evidence or "")
+            return Outcome(_UNMEASURED[self.rule][0], evidence or "")
         if evidence is None:
             raise ValueError(f"Claim {self.id!r} was given no evidence.")
         if self.over is None:
-            return self._apply(evidence, self.published)
-        evidence, outcomes = dict(evidence), {}
-        if isinstance(self.published, dict) and self.published.keys() - {*evidence, *left_out}:
-            raise ValueError(
-                f"Claim {self.id!r} has published values for {list(self.published)}, "
-                f"but was given evidence for {list(evidence)}."
-            )
-        for name, value in evidence.items():
-            own = self.published.get(name) if isinstance(self.published, dict) else self.published
-            if own is not None or self.published is None:  # else the paper did not use this set
-                outcomes[name] = self._apply(value, own)
-        if not outcomes:
+            return self._apply(evidence)
+        evidence = dict(evidence)
+        if isinstance(self.published, dict):
+            if self.published.keys() - {*evidence, *left_out}:
+                raise ValueError(
+                    f"Claim {self.id!r} has published values for {list(self.published)}, "
+                    f"but was given evidence for {list(evidence)}."
+                )
+            evidence = {name: evidence[name] for name in evidence if name in self.published}
+        if not evidence:
             return Outcome(rules.INCONCLUSIVE, "none of the paper's sets was run")
-        return rules.across(outcomes, _SHARE_OF_SETS[self.over])
+        outcomes = {name: self._apply(value, name) for name, value in evidence.items()}
+        return sets.across(outcomes, self.over, self._ruled_out(evidence))
 
-    def _apply(self, evidence: Any, published: Any) -> Outcome:
+    def _ruled_out(self, evidence: dict[str, Any]) -> bool:
+        """Whether a method said to lead trails on all of many sets, or one set breaks "every"."""
+        n = len(evidence)
+        leads = (self._apply(value, name).estimate for name, value in evidence.items())
+        if self.rule == "beats" and n >= sets.CLEAN_SWEEP and all(lead < 0 for lead in leads):
+            return True
+        return self.over == "every" and any(
+            self._apply(value.widened(n) if isinstance(value, Interval) else value, name).verdict
+            == rules.NOT_REPLICATED
+            for name, value in evidence.items()
+        )
+
+    def _apply(self, evidence: Any, dataset: str | None = None) -> Outcome:
         if _incomplete(evidence):
             return Outcome(rules.INCONCLUSIVE, "not measured in full at these parameters")
-        rule = rules.RULES[self.rule]
+        return self._rule(dataset).judge(evidence)
+
+    def _rule(self, dataset: str | None) -> Rule:
+        make, published = rules.RULES[self.rule], self.published
+        if isinstance(published, dict):
+            published = published.get(dataset)
         offered = {"published": published, "bounds": self.bounds, "unit": self.unit}
-        wanted = inspect.signature(rule).parameters
-        return rule(evidence, **{k: v for k, v in offered.items() if k in wanted and v is not None})
+        wanted = inspect.signature(make).parameters
+        return make(**{k: v for k, v in offered.items() if k in wanted and v is not None})
+
+    def describe(self) -> Rule:
+        """The rule of the whole claim: its words, and its target as a mean over the sets."""
+        if self.rule in _UNMEASURED:
+            return Rule(_UNMEASURED[self.rule][1], self.judge, "", np.nan)
+        names = self.published if isinstance(self.published, dict) else [None]
+        each = [self._rule(name) for name in names]
+        words = each[0].words + (f" {sets.words(self.over)}" if self.over else "")
+        return Rule(words, self.judge, each[0].unit, float(np.mean([r.target for r in each])))
+
+    @property
+    def has_readings(self) -> bool:
+        """Whether the study of readings judges it. A clock cannot be read on a shared machine."""
+        return self.rule not in _UNMEASURED and not self.timed
+
+    @property
+    def has_published_number(self) -> bool:
+        return self.rule in _UNITS and self.published is not None
 
     def published_text(self) -> str:
         unit = _UNITS.get(self.rule, f" {self.unit}".rstrip())
@@ -97,14 +138,14 @@ class Claim:
 
 def _incomplete(evidence: Any) -> bool:
     """Whether a number, an interval, a curve or a mapping is empty, or lacks any value."""
-    values = np.ravel(list(evidence.values()) if isinstance(evidence, Mapping) else evidence)
+    values = np.ravel(list(dict(evidence).values()) if hasattr(evidence, "keys") else evidence)
     return values.size == 0 or bool(pd.isna(values).any())
 
 
 def load_claims(paper: str, book: Path | None = None) -> dict[str, Claim]:
     """A paper's claims by id. Our own pages have none."""
     path = (book or root()) / "data" / "claims" / f"{paper}.yml"
-    records = yaml.safe_load(path.read_text(encoding="utf-8")) if path.is_file() else []
+    records = _parse(path.read_text(encoding="utf-8")) if path.is_file() else []
     claims = {record["id"]: Claim(paper=paper, **record) for record in records}
     if len(claims) < len(records):
         raise ValueError(f"Two claims in {path.name} have the same id.")

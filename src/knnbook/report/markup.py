@@ -1,16 +1,21 @@
-"""HTML for verdicts, tables and notices. Every piece of text is escaped here."""
+"""HTML for badges, tables and notices. Every piece of text is escaped here."""
 
 import base64
 import re
-from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
 import pandas as pd
 
-_BADGES = {"replicated": "#00704F", "partly": "#8A5A00", "not replicated": "#B3400A"}
-_COLUMNS = ("Claim", "Published", "Reproduced", "Verdict")
-_PLAIN = "tex2jax_ignore mathjax_ignore"
+from knnbook.report import rules
+
+BADGES = dict.fromkeys(rules.VERDICTS, "#5F6670") | {
+    rules.REPLICATED: "#00704F",
+    rules.DEPENDS: "#1F5FA8",
+    rules.PARTLY: "#8A5A00",
+    rules.NOT_REPLICATED: "#B3400A",
+}
+PLAIN = "tex2jax_ignore mathjax_ignore"
 
 
 def literal(text: object) -> str:
@@ -19,12 +24,12 @@ def literal(text: object) -> str:
 
 
 def badge(verdict: str) -> str:
-    colour = _BADGES.get(verdict, "#5F6670")
+    colour = BADGES[verdict]
     return f'<span class="knn-badge" style="background:{colour};color:#fff">{verdict}</span>'
 
 
 def paragraph(text: str, kind: str, tail: str = "") -> str:
-    return f'<p class="knn-{kind} {_PLAIN}">{escape(text)} {tail}</p>'
+    return f'<p class="knn-{kind} {PLAIN}">{escape(text)} {tail}</p>'
 
 
 def download(csv: str, name: str) -> str:
@@ -45,7 +50,7 @@ def table(frame: pd.DataFrame, digits: int, best: pd.DataFrame | None) -> str:
     if cells.index.name and not any(cells.columns.names):  # or it takes a header row of its own
         cells.columns.name, cells.index.name = cells.index.name, None
     body = cells.to_html(escape=False, index=labelled, border=0, justify="left")
-    return f'<div class="knn-table {_PLAIN}">{body}</div>'
+    return f'<div class="knn-table {PLAIN}">{body}</div>'
 
 
 def _label(value: object) -> str | None:
@@ -56,45 +61,3 @@ def _cell(value: Any, digits: int) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "–"
     return f"{value:,.{digits}f}".replace("-", "−") if isinstance(value, float) else str(value)
-
-
-def summary(results: Iterable[Mapping[str, Any]]) -> str:
-    """The verdicts of a page in a line each, for its top."""
-    lines = []
-    for result in results:
-        measured = result["reproduced"].split("\n")[0]
-        reason = f"<small>We measure: {_lines(measured)}.</small>" if measured else ""
-        lines.append(f"<li>{badge(result['verdict'])} {escape(result['claim'])} {reason}</li>")
-    return f'<ul class="knn-summary {_PLAIN}">{"".join(lines)}</ul>'
-
-
-def verdicts(results: Iterable[Mapping[str, Any]]) -> str:
-    """Published beside reproduced. Results with a ``notebook`` make a scoreboard."""
-    rows = []
-    for result in results:
-        published, reproduced = result["stated"], result["reproduced"]
-        source = escape(
-            f"§{result['section']}" if result["section"][0].isdigit() else result["section"]
-        )
-        if "notebook" in result:
-            source = f'<a href="{result["notebook"]}.html">{result["name"]}</a>, {source}'
-            published = "by set" if "\n" in published else published
-            reproduced = reproduced.split("\n")[0]
-        notes = [f"<small>{escape(note)}</small>" for note in result["caveats"]]
-        cells = {
-            "Claim": f"{escape(result['claim'])} <small>{source}</small>",
-            "Published": _lines(published),
-            "Reproduced": _lines(reproduced),
-            "Verdict": " ".join([badge(result["verdict"]), *notes]),
-        }
-        rows.append(cells)
-    names = [name for name in _COLUMNS if any(row[name] != "–" for row in rows)]
-    head = "".join(f"<th>{name}</th>" for name in names)
-    lines = ("".join(f'<td data-label="{n}">{row[n]}</td>' for n in names) for row in rows)
-    body = "".join(f"<tr>{line}</tr>" for line in lines)
-    parts = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
-    return f'<table class="knn-verdicts {_PLAIN}">{parts}</table>'
-
-
-def _lines(text: str) -> str:
-    return escape(text).replace("\n", "<br>").replace(" %", "&nbsp;%") or "–"

@@ -52,11 +52,16 @@ def measure(
         forced_at = float(os.environ.get("KNNBOOK_FORCED_AT", 0))  # set by `knnbook run --force`
         return Measurement(file, cached(module, key, compute, forced_at), None)
     except DataUnavailable as error:
-        record = root() / "data" / "recorded" / file
-        if switch("STRICT") or not record.is_file():
-            error.add_note(
-                "Recorded rows stand in only at the book's own parameters, and not under "
-                "KNNBOOK_STRICT. To go on without this set, leave it out of `datasets`."
-            )
-            raise
-        return Measurement(file, record.read_text(encoding="utf-8"), error.name)
+        return Measurement(file, recorded(file, error), error.name)
+
+
+def recorded(file: str, error: DataUnavailable) -> str:
+    """The recorded table that stands in after ``error``, which is raised again if none may."""
+    record = root() / "data" / "recorded" / file
+    if switch("STRICT") or not record.is_file():
+        error.__notes__ = [
+            "Recorded rows stand in only at the book's own parameters, and not under "
+            "KNNBOOK_STRICT. To go on without this set, leave it out of `datasets`."
+        ]
+        raise error
+    return record.read_text(encoding="utf-8")

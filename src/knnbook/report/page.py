@@ -2,7 +2,9 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -13,9 +15,22 @@ from matplotlib.figure import Figure
 from knnbook.datasets import tables
 from knnbook.datasets.registry import DataUnavailable, fetch
 from knnbook.paths import switch
-from knnbook.report import markup, measurements, style
+from knnbook.report import markup, measurements, style, verdict_tables
 from knnbook.report.claims import load_claims
 from knnbook.report.rules import Outcome
+
+_unseen: ContextVar[dict[str, Outcome] | None] = ContextVar("unseen", default=None)
+
+
+@contextmanager
+def unseen() -> Iterator[dict[str, Outcome]]:
+    """Meanwhile pages show nothing, and their verdicts gather in the dictionary that this gives."""
+    outcomes: dict[str, Outcome] = {}
+    token = _unseen.set(outcomes)
+    try:
+        yield outcomes
+    finally:
+        _unseen.reset(token)
 
 
 class Page:
@@ -29,7 +44,8 @@ class Page:
         self.claims = load_claims(paper)
         self.missing: set[str] = set()
         self.measured: set[str] = set()
-        style.use()
+        if _unseen.get() is None:
+            style.use()
 
     def measure(
         self,
@@ -51,7 +67,17 @@ class Page:
             for name in names
         }
         self.measured.update(filter(None, names))
-        missing = sorted({m.missing for m in found.values() if m.missing})
+        self.keep(list(found.values()))
+        frames = {name: measurements.from_csv(m.csv) for name, m in found.items()}
+        if datasets is None:
+            return frames[None]
+        return pd.concat(frames, names=["dataset"]).reset_index(level=0).reset_index(drop=True)
+
+    def keep(self, found: Sequence[measurements.Measurement]) -> None:
+        """Hand tables to ``knnbook record``, and tell the reader of any that came from it."""
+        missing = sorted({m.missing for m in found if m.missing})
+        if missing and _unseen.get() is not None:  # the study has a record of its own
+            raise DataUnavailable(missing[0], "there is no copy here")
         notice = ""
         if new := [name for name in missing if name not in self.missing]:
             notice = markup.paragraph(
@@ -60,11 +86,7 @@ class Page:
                 "notice",
             )
         self.missing.update(missing)
-        _emit(notice, measurements={m.file: m.csv for m in found.values()}, missing=missing)
-        frames = {name: measurements.from_csv(m.csv) for name, m in found.items()}
-        if datasets is None:
-            return frames[None]
-        return pd.concat(frames, names=["dataset"]).reset_index(level=0).reset_index(drop=True)
+        emit(notice, measurements={m.file: m.csv for m in found}, missing=missing)
 
     def can_show(self, dataset: str) -> bool:
         """Whether the data itself is here to be drawn. If not, a note takes its place."""
@@ -74,7 +96,7 @@ class Page:
             if switch("STRICT"):
                 raise
             note = f"Left out: this part needs the data set {dataset}, which could not be had."
-            _emit(markup.paragraph(note, "notice"), missing=[dataset])
+            emit(markup.paragraph(note, "notice"), missing=[dataset])
             return False
         return True
 
@@ -85,8 +107,8 @@ class Page:
         plt.close(figure)
         bundle = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
         size = {"alt": alt, "width": round(100 * figure.get_figwidth())}
-        display(bundle, raw=True, metadata={"image/png": size})
-        self._caption(caption, data)
+        _show(bundle, {"image/png": size})
+        self.caption(caption, data)
 
     def table(
         self,
@@ -98,12 +120,12 @@ class Page:
         data: pd.DataFrame | None = None,
     ) -> None:
         """Show a table. ``best`` holds the numbers by which to mark each row's top two cells."""
-        _emit(markup.table(frame, digits, best))
-        self._caption(caption, data)
+        emit(markup.table(frame, digits, best))
+        self.caption(caption, data)
 
     def say(self, markdown: str) -> None:
         """Show computed prose. Pass any text of a user's through ``literal`` first."""
-        display({"text/markdown": markdown.replace(" %", "\N{NO-BREAK SPACE}%")}, raw=True)
+        _show({"text/markdown": markdown.replace(" %", "\N{NO-BREAK SPACE}%")}, {})
 
     def judge(self, claim: str, evidence: Any) -> Outcome:
         """What a claim's rule makes of some other evidence. The scoreboard does not see it."""
@@ -117,6 +139,9 @@ class Page:
         if unknown := evidence.keys() - own.keys():
             raise ValueError(f"{self.item} has no claim {sorted(unknown)}; it has {list(own)}.")
         outcomes = {name: self.judge(name, evidence.get(name)) for name in own}
+        if (gathered := _unseen.get()) is not None:
+            gathered |= outcomes
+            return outcomes
         recorded = (
             [f"recorded, not re-run: {', '.join(sorted(self.missing))}"] if self.missing else []
         )
@@ -125,19 +150,26 @@ class Page:
             {field: getattr(claim, field) for field in shared}
             | {"id": f"{self.paper}-{name}", "stated": claim.published_text()}
             | {"caveats": claim.caveats() + recorded, "recorded": bool(recorded)}
-            | outcomes[name]._asdict()
+            | {"verdict": outcomes[name].verdict, "reproduced": outcomes[name].reproduced}
+            | {"rule": claim.describe().words}
             for name, claim in own.items()
         ]
-        _emit(markup.verdicts(results), results=results)
+        emit(verdict_tables.on_page(results), results=results)
         return outcomes
 
-    def _caption(self, caption: str, data: pd.DataFrame | None) -> None:
+    def caption(self, caption: str, data: pd.DataFrame | None) -> None:
         if data is None:
-            return _emit(markup.paragraph(caption, "caption"))
+            return emit(markup.paragraph(caption, "caption"))
         csv = measurements.to_csv(data)
         link = markup.download(csv, f"{self.paper}_{self.item}.csv")
-        _emit(markup.paragraph(caption, "caption", link), table=csv)
+        emit(markup.paragraph(caption, "caption", link), table=csv)
 
 
-def _emit(html: str, **facts: Any) -> None:
-    display({"text/html": html}, raw=True, metadata={"knnbook": facts} if facts else {})
+def emit(html: str, **facts: Any) -> None:
+    """Show HTML from ``markup``, and report ``facts`` to the build."""
+    _show({"text/html": html}, {"knnbook": facts} if facts else {})
+
+
+def _show(bundle: dict[str, str], metadata: dict[str, Any]) -> None:
+    if _unseen.get() is None:
+        display(bundle, raw=True, metadata=metadata)

@@ -31,7 +31,9 @@ def on_cluster(groups: Sequence[dict[Run, Job]], scheduler: str) -> Iterator[tup
     with client:
         for group in groups:
             futures = {
-                client.submit(_execute, _for_worker(job), run.code, run.modules, pure=False): run
+                client.submit(
+                    _execute, _for_worker(job), run.all_code, run.modules, pure=False
+                ): run
                 for run, job in group.items()
             }
             for future in as_completed(futures):

@@ -96,6 +96,14 @@ def _parse(name: str, text: str, default: Any) -> Any:
     return value
 
 
+def evidence_code(source: Path) -> str:
+    """The code that a page's verdicts need: its cells tagged ``evidence``, or else all of them."""
+    notebook = read(source)
+    cells = [cell for cell in notebook.cells if not has_tag(cell, "parameters")]
+    notebook.cells = [cell for cell in cells if has_tag(cell, "evidence")] or cells
+    return code_of(notebook, source.stem)
+
+
 def code_of(notebook: NotebookNode, name: str) -> str:
     """All its code cells, as plain Python."""
     cells = (cell.source for cell in notebook.cells if cell.cell_type == "code")

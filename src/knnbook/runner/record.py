@@ -12,6 +12,7 @@ from knnbook.runner.notebooks import facts, read
 from knnbook.runner.runs import Run
 
 POINTS = ("accuracy", "precision", "recall", "f1", "nmi", "rand", "auc", "reduction", "percent")
+CHANGED_VERDICTS = 0.05  # of a page's trials: another processor's rounding can tip a close one
 
 
 def measured(runs: Sequence[Run]) -> dict[str, str]:
@@ -35,11 +36,22 @@ def drift(tables: dict[str, str], folder: Path) -> list[str]:
             problems.append(f"{file} is not recorded")
             continue
         fresh, old = from_csv(csv), from_csv((folder / file).read_text(encoding="utf-8"))
-        if fresh.shape != old.shape or list(fresh) != list(old):
+        if "/readings-" in file:
+            if (share := _changed_verdicts(fresh, old)) > CHANGED_VERDICTS:
+                problems.append(f"{file} has drifted in {share:.0%} of its verdicts")
+        elif fresh.shape != old.shape or list(fresh) != list(old):
             problems.append(f"{file} has other rows or columns than its record")
         elif moved := [c for c in fresh if not _agree(fresh[c], old[c])]:
             problems.append(f"{file} has drifted in {', '.join(moved)}")
     return problems
+
+
+def _changed_verdicts(fresh: pd.DataFrame, old: pd.DataFrame) -> float:
+    """Among the trials that both ran; which get a second look can turn on rounding."""
+    both = fresh.merge(old, on=["parameters", "claim"])
+    if 2 * len(both) < max(len(fresh), len(old)):
+        return 1.0
+    return float((both["verdict_x"] != both["verdict_y"]).mean())
 
 
 def _agree(fresh: pd.Series, old: pd.Series) -> bool:

@@ -12,9 +12,16 @@ from nbformat import NotebookNode
 from knnbook import fingerprint
 from knnbook.cache import write_whole
 from knnbook.paths import switch
-from knnbook.runner.contents import select
+from knnbook.runner.contents import select, studied_pages
 from knnbook.runner.errors import BuildError
-from knnbook.runner.notebooks import code_of, defaults, missing_sets, on_its_example, read
+from knnbook.runner.notebooks import (
+    code_of,
+    defaults,
+    evidence_code,
+    missing_sets,
+    on_its_example,
+    read,
+)
 
 
 @dataclass(eq=False)
@@ -56,16 +63,27 @@ class Run:
         """Whether it reads the clock, and so must have the machine to itself."""
         return "timed=True" in self.code
 
+    @property
+    def is_study(self) -> bool:
+        return "run_study(" in self.code
+
+    @cached_property
+    def all_code(self) -> str:
+        """With, for a study of readings, what it runs of the paper's other pages."""
+        pages = studied_pages(self.root, self.folder) if self.is_study else []
+        return "\n".join([self.code, *(f"{defaults(p)}\n{evidence_code(p)}" for p in pages)])
+
     @cached_property
     def modules(self) -> dict[str, str]:
-        return fingerprint.sources(self.code)
+        return fingerprint.sources(self.all_code)
 
     @cached_property
     def key(self) -> str:
         """A hash of what the result is known beforehand to depend on."""
         claims = self.root / "data" / "claims" / f"{self.folder}.yml"
-        files = [_hash(claims), self._stamps("path")]
-        code = [_cells(self.notebook), self.modules, fingerprint.versions()]
+        choices = self.root / "data" / "readings" / f"{self.folder}.yml"
+        files = [_hash(claims), self.is_study and _hash(choices), self._stamps("path")]
+        code = [_cells(self.notebook), self.all_code, self.modules, fingerprint.versions()]
         return fingerprint.digest([files, code, self.parameters, self.for_book])
 
     def is_fresh(self, unavailable: set[str]) -> bool:

@@ -75,6 +75,18 @@ def gather(runs: Sequence[Run], names: Sequence[str]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
+def verdicts(runs: Sequence[Run], names: Sequence[str]) -> pd.DataFrame:
+    """Each run's verdicts beside its grid values. Those of a study of readings are the book's."""
+    rows = []
+    for run in runs:
+        executed, settings = read(run.output), {n: str(run.parameters.get(n, "")) for n in names}
+        for results in facts(executed, "results") + facts(executed, "findings"):
+            rows += [
+                {f: row[f] for f in ("id", "verdict", "reproduced")} | settings for row in results
+            ]
+    return pd.DataFrame(rows)
+
+
 def save(table: pd.DataFrame, path: Path) -> Path | None:
     """Write ``table``. An earlier file with other rows is kept, and its new name returned."""
     content, kept = to_csv(table).encode(), None

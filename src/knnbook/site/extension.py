@@ -42,6 +42,7 @@ def _prepare(app: Sphinx, config: Config) -> None:
         pages.write(sources, source)
         claims = json.dumps(scoreboard.public(results), indent=1, ensure_ascii=False)
         write_whole(Path(app.outdir) / "claims.json", claims.encode())
+        write_whole(Path(app.outdir) / "readings.csv", scoreboard.readings(executed).encode())
     except (BuildError, OSError) as error:
         raise SystemExit(f"knnbook: {error}") from error  # Sphinx would bury it in a traceback
     app.srcdir = type(app.srcdir)(source)

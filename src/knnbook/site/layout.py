@@ -7,7 +7,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from knnbook.report import markup
+from knnbook.report import verdict_tables
 from knnbook.runner.notebooks import has_tag, literals
 
 NOTHING = {"text/html": ""}  # an output that only carries metadata
@@ -24,7 +24,7 @@ def as_page(name: str, run: NotebookNode, results: list[dict[str, Any]]) -> Note
         else:
             cells += _code_and_outputs(cell)
     if results:
-        cells.insert(1, new_markdown_cell(markup.summary(results)))
+        cells.insert(1, new_markdown_cell(verdict_tables.summary(results)))
     cells += closing
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # not random, or every page would change in every build

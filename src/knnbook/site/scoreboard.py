@@ -5,15 +5,21 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from nbformat import NotebookNode
 
-from knnbook.report import markup
+from knnbook.report import markup, verdict_tables
 from knnbook.report.claims import load_claims
+from knnbook.report.measurements import to_csv
 from knnbook.report.rules import VERDICTS
 from knnbook.runner.errors import BuildError
 from knnbook.runner.notebooks import facts
 
-FIELDS = ("id", "paper", "item", "published", "reproduced", "verdict", "substitute", "recorded")
+FIELDS = (
+    *("id", "paper", "item", "claim", "rule", "published", "reproduced", "verdict"),
+    *("default_verdict", "readings", "decided_by", "substitute", "recorded"),
+)
+READING_FIELDS = ["id", "notebook", "parameters", "reproduced", "verdict"]
 
 Result = dict[str, Any]
 
@@ -29,12 +35,32 @@ def collect(root: Path, executed: dict[str, NotebookNode]) -> list[Result]:
                     "If one is a copy, give it a name that _toc.yml does not match."
                 )
             title = notebook.cells[0].source.splitlines()[0].lstrip("# ").split(":")[0]
-            found[result["id"]] = result | {"notebook": name, "name": escape(title)}
+            found[result["id"]] = result | {"notebook": name, "name": title}
     papers = sorted(path.stem for path in root.glob("data/claims/*.yml"))
     ids = [f"{paper}-{claim}" for paper in papers for claim in load_claims(paper, root)]
     if unjudged := [claim for claim in ids if claim not in found]:
         raise BuildError(f"No notebook judges {', '.join(unjudged)}. Check each claim's `item`.")
-    return [found[claim] for claim in ids]
+    studied = {finding["id"]: finding for finding in _reported(executed, "findings")}
+    return [_with_readings(found[claim], studied.get(claim)) for claim in ids]
+
+
+def _with_readings(result: Result, finding: Result | None) -> Result:
+    """The book's verdict is the study's. A claim that no study judged keeps that of its page."""
+    result = result | {"default_verdict": result["verdict"], "readings": {}, "decided_by": []}
+    if finding is None:
+        return result
+    if finding["recorded"] and not result["recorded"]:
+        result |= {"recorded": True, "caveats": [*result["caveats"], "recorded, not re-run"]}
+    return result | {field: finding[field] for field in ("verdict", "readings", "decided_by")}
+
+
+def readings(executed: dict[str, NotebookNode]) -> str:
+    """``readings.csv``: a row for each claim and reading."""
+    return to_csv(pd.DataFrame(_reported(executed, "readings"), columns=READING_FIELDS))
+
+
+def _reported(executed: dict[str, NotebookNode], kind: str) -> list[Result]:
+    return [row for notebook in executed.values() for rows in facts(notebook, kind) for row in rows]
 
 
 def public(results: list[Result]) -> list[Result]:
@@ -62,7 +88,7 @@ def headlines(results: list[Result], titles: dict[str, str]) -> str:
 
 def tables(results: list[Result], titles: dict[str, str]) -> str:
     return "\n\n".join(
-        f"### {titles.get(paper, paper)}\n\n{markup.verdicts(own)}"
+        f"### {titles.get(paper, paper)}\n\n{verdict_tables.scoreboard(own)}"
         for paper, own in _by_paper(results).items()
     )
 

@@ -1,0 +1,133 @@
+"""How a paper's page of open points shows its study of readings."""
+
+import json
+from html import escape
+from importlib import resources
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from knnbook.report import markup, verdict_tables
+from knnbook.report.choices import Reading
+from knnbook.report.page import Page, emit
+from knnbook.report.rules import number
+from knnbook.report.specification import specification_curve
+from knnbook.report.study import Study
+
+
+def show_verdicts(page: Page, study: Study) -> None:
+    """The book's verdict on each measured claim. The scoreboard takes them from here."""
+    findings = []
+    for name, finding in study.findings.items():
+        claim, rows = page.claims[name], _rows(page, study, name)
+        findings.append(
+            {
+                "id": f"{page.paper}-{name}",
+                "claim": claim.claim,
+                "headline": claim.headline,
+                "verdict": finding.verdict,
+            }
+            | {"readings": finding.counts, "decided_by": finding.decided_by}
+            | {"confirmed": finding.confirmed, "recorded": finding.trials[0].page in study.recorded}
+            | {"reproduced": _spread(rows["estimate"], claim.describe().unit)}
+        )
+    every_row = pd.concat(_rows(page, study, name) for name in study.findings)
+    public = every_row[["id", "notebook", "parameters", "reproduced", "verdict"]]
+    emit(verdict_tables.findings(findings), findings=findings, readings=public.to_dict("records"))
+    page.caption("Every measured claim of the paper, across its readings.", every_row)
+
+
+def show_choices(study: Study) -> None:
+    """What the paper leaves open, with the evidence for each value."""
+    emit(verdict_tables.choices(study.choices))
+
+
+def show_curves(page: Page, study: Study) -> None:
+    """A specification curve for each main claim."""
+    for name, finding in study.findings.items():
+        claim = page.claims[name]
+        if not claim.headline:
+            continue
+        page.say(f"**{markup.literal(claim.headline)}.** {markup.literal(claim.describe().words)}")
+        page.figure(
+            specification_curve(claim, finding, study.choices),
+            f"{claim.claim} Each column is one run. The choices that decide are in bold.",
+            alt=f"Estimates for “{claim.headline}” in order, above the choices behind each.",
+            data=_rows(page, study, name),
+        )
+
+
+def show_together(page: Page, study: Study) -> None:
+    """The one reading under which most claims hold, and which those are on fresh seeds."""
+    held = study.hold_together
+    page.say(
+        f"On fresh seeds, **{len(held)} of the {len(study.findings)}** measured claims replicate "
+        "under it, every time."
+    )
+    values = [
+        (c.question, c.parameter, study.together[c.parameter], c.default) for c in study.choices
+    ]
+    columns = ["Left open", "Parameter", "This reading", "Our default"]
+    table = pd.DataFrame(values, columns=columns, dtype=object).map(str)
+    page.table(table, "The reading under which most claims hold together.")
+    for title, wanted in (("These hold under it:", True), ("These do not:", False)):
+        claims = [page.claims[name].claim for name in study.findings if (name in held) == wanted]
+        if claims:
+            page.say("\n".join([title, "", *(f"- {markup.literal(text)}" for text in claims)]))
+
+
+def show_picker(page: Page, study: Study) -> None:
+    """Menus that select among the readings which were run. It needs no server."""
+    pages = [
+        {
+            "notebook": f"{page.paper}/{name}",
+            "claims": {
+                claim: [page.claims[claim].claim, page.claims[claim].describe().unit]
+                for claim in trials[0].outcomes
+            },
+            "trials": [
+                {
+                    "parameters": trial.parameters,
+                    "outcomes": {
+                        claim: [outcome.verdict, _finite(outcome.estimate)]
+                        for claim, outcome in trial.outcomes.items()
+                    },
+                }
+                for trial in [*trials, *study.second_looks_at(name, study.together)]
+            ],
+        }
+        for name, trials in study.trials.items()
+    ]
+    defaults: Reading = {choice.parameter: choice.default for choice in study.choices}
+    data = {
+        "choices": [[c.parameter, c.question, list(c.values)] for c in study.choices],
+        "presets": {"Any": {}, "Our defaults": defaults, "Most claims together": study.together},
+        "colours": markup.BADGES,
+        "pages": pages,
+    }
+    script = resources.files(__package__).joinpath("picker.js").read_text(encoding="utf-8")
+    emit(
+        f'<div class="knn-picker {markup.PLAIN}" data-study="{escape(json.dumps(data))}"></div>'
+        f"<script>{script}</script>"
+    )
+
+
+def _rows(page: Page, study: Study, name: str) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"id": f"{page.paper}-{name}", "notebook": f"{page.paper}/{trial.page}"}
+        | {"parameters": json.dumps(trial.parameters, ensure_ascii=False)}
+        | trial.outcomes[name]._asdict()
+        for trial in study.findings[name].trials
+    )
+
+
+def _spread(estimates: pd.Series, unit: str) -> str:
+    if estimates.isna().all():
+        return "not measured"
+    low, high = number(estimates.min()), number(estimates.max())
+    return f"{low if low == high else f'{low} to {high}'} {unit}".replace(" ×", "×")
+
+
+def _finite(value: float) -> Any:
+    return value if np.isfinite(value) else None

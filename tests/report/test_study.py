@@ -1,0 +1,90 @@
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from knnbook.core.intervals import Interval
+from knnbook.report import rules
+from knnbook.report.choices import Choice, balanced_sample
+from knnbook.report.study import Study
+
+CHOICES = [
+    Choice(name, "", "1", 0, dict.fromkeys(range(size), ""))
+    for name, size in zip("abcd", (4, 3, 5, 2), strict=True)
+]
+BEATS = rules.beats().judge
+
+
+def study(effects, seed=0, half=1.96, parameters="abcd"):
+    """One page, each of whose claims has a lead of ``effect(reading)``, and unit noise."""
+
+    def run(page, given):
+        noise = np.random.default_rng(given["seed"]).normal(size=len(effects))
+        leads = (effect(given) + e for effect, e in zip(effects.values(), noise, strict=True))
+        return {
+            c: BEATS(Interval(x, x - half, x + half)) for c, x in zip(effects, leads, strict=True)
+        }
+
+    return Study(CHOICES, {"page": [*parameters, "seed"]}, run, seed)
+
+
+@pytest.mark.parametrize("half", [1.96, 0.85])  # which replicate by luck 2.5 % and 20 % of the time
+def test_with_no_true_effect_a_claim_is_confirmed_at_most_one_time_in_twenty(half):
+    nothing = {f"claim {number}": lambda reading: 0 for number in range(100)}
+    findings = [f for seed in range(6) for f in study(nothing, seed, half).findings.values()]
+    lucky = sum(rules.REPLICATED in finding.counts for finding in findings)
+    confirmed = sum(finding.verdict in (rules.REPLICATED, rules.DEPENDS) for finding in findings)
+    assert lucky > len(findings) / 2  # what a search without confirmation would report
+    assert confirmed <= len(findings) / 20
+
+
+def test_the_books_verdicts_and_the_choices_that_decide():
+    found = study(
+        {
+            "always": lambda r: 9,
+            "nearly always": lambda r: -9 if (r["a"], r["b"]) == (0, 0) else 9,
+            "jointly": lambda r: 9 if (r["a"], r["d"]) == (2, 1) else -9 + 3 * (r["a"] == 2),
+            "never": lambda r: -9,
+            "unclear": lambda r: -1,
+        }
+    )
+    assert [finding.verdict for finding in found.findings.values()] == [
+        *("replicated", "replicated", "depends on the reading", "not replicated", "inconclusive")
+    ]
+    assert found.findings["jointly"].decided_by[0] == "a"
+    assert (found.together["a"], found.together["d"]) == (2, 1)
+    assert found.hold_together == ["always", "nearly always", "jointly"]
+
+
+def test_partly_needs_half_of_the_readings():
+    def run(page, given):
+        return {"c": rules.at_least([9, 2], "").judge(given[page])}
+
+    verdicts = [Study(CHOICES, {page: [page]}, run, 0).findings["c"].verdict for page in "ab"]
+    assert verdicts == ["partly", "not replicated"]
+
+
+def test_few_combinations_are_all_run_and_no_two_trials_share_a_seed():
+    studies = [study({"c": lambda r: 9 * r["a"]}, seed, parameters="ab") for seed in (0, 1)]
+    readings = Counter(repr(trial.reading) for trial in studies[0].trials["page"])
+    assert len(readings) == 12 and set(readings.values()) == {2}
+    trials = [t for each in studies for t in [*each.trials["page"], *each.second_looks.values()]]
+    assert len({trial.parameters["seed"] for trial in trials}) == len(trials) > 48
+
+
+def test_the_sample_is_balanced_and_opens_with_the_defaults():
+    sample = balanced_sample(CHOICES)
+    assert sample[0] == dict.fromkeys("abcd", 0)
+    for choice in CHOICES:
+        assert set(Counter(r[choice.parameter] for r in sample).values()) == {
+            60 / len(choice.values)
+        }
+    for one, other in combinations(CHOICES, 2):
+        pairs = Counter((r[one.parameter], r[other.parameter]) for r in sample)
+        assert len(pairs) == len(one.values) * len(other.values)
+
+
+def test_a_default_must_be_admissible():
+    with pytest.raises(ValueError, match="'k'.*default 7"):
+        Choice("k", "", "1", 7, {1: "", 3: ""})
