@@ -1,10 +1,12 @@
-"""The batch against a loop of papermill, a rebuild against a cold build, and importing."""
+"""The batch against stock papermill, a rebuild against a cold build, and importing."""
 
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Row, clock, typical
@@ -15,22 +17,26 @@ BIN = Path(sys.executable).parent
 
 
 def _commands(commands: list[list], scratch: Path) -> Row:
-    """Cold: nothing is measured, parsed or compiled, except by earlier commands in ``scratch``."""
+    """Two at a time. Nothing is measured or compiled yet, but by earlier ones in ``scratch``."""
     caches = {"KNNBOOK_CACHE": str(scratch / "cache"), "NUMBA_CACHE_DIR": str(scratch / "numba")}
-    settings = {"env": os.environ | caches, "check": True, "capture_output": True}
-    return {"seconds": clock(lambda: [subprocess.run(c, **settings) for c in commands])[0]}
+    run = partial(subprocess.run, env=os.environ | caches, check=True, capture_output=True)
+    with ThreadPoolExecutor(2) as pool:
+        return {"seconds": clock(lambda: list(pool.map(run, commands)))[0]}
 
 
 def batch() -> Iterator[Row]:
-    figures = [path for path in select(root()) if path.name.startswith(("fig", "table"))]
+    """The pages of one paper: from nothing, and then with their tables cached, as after an edit."""
+    figures = [path for path in select(root(), ["kls3c"]) if path.name.startswith("fig")]
     items = [f"{path.parent.name}/{path.stem}" for path in figures]
-    for method in ("knnbook", "papermill loop"):
+    for method in ("knnbook", "papermill, two jobs"):
         with tempfile.TemporaryDirectory() as folder:
-            commands = [[BIN / "papermill", path, Path(folder, path.name)] for path in figures]
-            if method == "knnbook":
-                commands = [[BIN / "knnbook", "run", *items, "--out", folder]]
-            labels = {"input": "figures and tables", "size": len(figures), "method": method}
-            yield labels | _commands(commands, Path(folder))
+            for state in ("cold", "cached"):
+                commands = [[BIN / "papermill", path, Path(folder, path.name)] for path in figures]
+                if method == "knnbook":
+                    out = Path(folder, state)
+                    commands = [[BIN / "knnbook", "run", *items, "--jobs", "2", "--out", out]]
+                labels = {"input": f"figures, {state}", "size": len(figures), "method": method}
+                yield labels | _commands(commands, Path(folder))
 
 
 def rebuild() -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """A papermill engine that runs cells in the calling process, which saves starting a kernel.
 
 Each notebook gets a process of its own (see ``process``), so no state passes between them.
+The speed page times it against the stock ``papermill`` command with two jobs.
 """
 
 import io

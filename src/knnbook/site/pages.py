@@ -40,7 +40,8 @@ def gather(
         own = [result for result in results if result["notebook"] == name]
         texts[f"{name}.ipynb"] = nbformat.writes(layout.as_page(name, run, own))
     texts = {name: ACROSS_FOLDERS.sub(r"\1", text) for name, text in texts.items()}
-    return {name: text.encode() for name, text in listings.link(texts, root).items()}
+    pictures = {f"static/{path.name}": path.read_bytes() for path in root.glob("book/static/*.svg")}
+    return {name: text.encode() for name, text in listings.link(texts, root).items()} | pictures
 
 
 def write(sources: dict[str, bytes], folder: Path) -> None:
