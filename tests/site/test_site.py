@@ -103,3 +103,17 @@ def test_search(words, page, tab, address):
     tab.goto(f"{address}search.html?q={words}")
     tab.wait_for_function("/Search finished|did not match/.test(document.body.innerText)")
     assert tab.locator(f"#search-results a[href*='{page}']").count()
+
+
+@pytest.mark.parametrize("name", [page for page in PAGES if page.endswith("open_points.html")])
+def test_picking_a_reading_narrows_the_runs_and_gives_its_command(name, tab, address):
+    tab.goto(address + name)
+    picker = tab.locator(".knn-picker")
+    before = picker.locator("section").inner_text()
+    menu = picker.locator("select").first
+    menu.select_option(index=2)
+    after = picker.locator("section").inner_text()
+    assert after != before and f"-p {menu.get_attribute('name')} {menu.input_value()}" in after
+    for preset in ("Our defaults", "Most claims together"):
+        picker.get_by_text(preset).click()
+        assert ": 0 matching" not in picker.inner_text() and picker.locator(".knn-badge").count()

@@ -43,7 +43,7 @@ for (const box of document.querySelectorAll(".knn-picker:empty")) {
     }
     const parameters = trials[0]?.parameters ?? Object.fromEntries(own.map((n) => [n, picked[n]]));
     const options = Object.entries(parameters).map(([name, value]) => ` -p ${name} ${word(value)}`);
-    add(section, "small", trials.length ? "The first of them:" : "It was not in the sample. Run it:");
+    add(section, "small", trials.length ? "To run the first as a page:" : "It was not in the sample. To run it:");
     add(section, "pre", `knnbook run ${page.notebook}${options.join("")}`);
   };
 

@@ -94,7 +94,7 @@ def show_picker(page: Page, study: Study) -> None:
                         for claim, outcome in trial.outcomes.items()
                     },
                 }
-                for trial in [*trials, *study.second_looks_at(name, study.together)]
+                for trial in trials
             ],
         }
         for name, trials in study.trials.items()

@@ -36,7 +36,7 @@ def specification_curve(claim: Claim, finding: Finding, choices: Sequence[Choice
     _estimates(above, claim, trials)
     _choices(below, claim, trials, own, finding.decided_by)
     below.set(xlabel="Runs, in order of their estimate", xticks=[], xlim=(-1, len(trials)))
-    figure.legend(loc="outside upper center", ncols=3, fontsize="small")
+    figure.legend(loc="outside upper center", ncols=5, fontsize="small")
     return figure
 
 
@@ -72,7 +72,8 @@ def _choices(
         if number % 2 == 0:
             axes.axhspan(first - 0.8, len(labels) - 0.2, color="#F0F0F0", lw=0, zorder=0)
         labels.append(("", False))
-    axes.set_yticks(range(len(labels)), [text for text, _ in labels], fontsize=7.5)
+    font = {"fontsize": 7.5, "fontfamily": "DejaVu Sans"}  # the fallback for Chinese has no bold
+    axes.set_yticks(range(len(labels)), [text for text, _ in labels], **font)
     for tick, (_, decides) in zip(axes.get_yticklabels(), labels, strict=True):
         tick.set_fontweight("bold" if decides else "normal")
     axes.set_ylim(len(labels) - 1, -1.1)

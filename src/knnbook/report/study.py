@@ -69,10 +69,6 @@ class Study:
             if self._confirms(claim, page, self._own(page, self.together))
         ]
 
-    def second_looks_at(self, page: str, reading: Reading) -> list[Trial]:
-        own = self._own(page, reading)
-        return [t for t in self.second_looks.values() if (t.page, t.reading) == (page, own)]
-
     def _own(self, page: str, reading: Reading) -> Reading:
         return {name: value for name, value in reading.items() if name in self.pages[page]}
 
@@ -116,13 +112,15 @@ class Study:
         """Of the whole readings that every page has tried, one under which most claims replicate.
 
         The search starts from each of the sample, and changes a choice while that gains. Between
-        equals it prefers the reading that departs least from our defaults.
+        equals it prefers wider margins, and then the reading that departs least from our defaults.
         """
-        scores = {page: _claims_held(trials) for page, trials in self.trials.items()}
+        merits = {page: _merits(trials) for page, trials in self.trials.items()}
+        untried = np.full(2, -np.inf)
 
-        def merit(reading: Reading) -> tuple[float, int]:
-            held = sum(scores[page].get(repr(self._own(page, reading)), -np.inf) for page in scores)
-            return round(held, 6), sum(reading[c.parameter] == c.default for c in self.choices)
+        def merit(reading: Reading) -> tuple[float, float, int]:
+            own = [merits[page].get(repr(self._own(page, reading)), untried) for page in merits]
+            held, margins = np.sum(own, axis=0).round(6)
+            return held, margins, sum(reading[c.parameter] == c.default for c in self.choices)
 
         def climb(reading: Reading) -> Reading:
             near = (reading | {c.parameter: value} for c in self.choices for value in c.values)
@@ -139,13 +137,19 @@ def _by_reading(trials: Sequence[Trial]) -> list[list[Trial]]:
     return list(groups.values())
 
 
-def _claims_held(trials: Sequence[Trial]) -> dict[str, float]:
-    """For each reading of a page, how many claims replicate, on average over its seeds."""
-    held = {}
-    for group in _by_reading(trials):
-        verdicts = [outcome.verdict for trial in group for outcome in trial.outcomes.values()]
-        held[repr(group[0].reading)] = verdicts.count(REPLICATED) / len(group)
-    return held
+def _merits(trials: Sequence[Trial]) -> dict[str, np.ndarray]:
+    """For each reading of a page: how many claims replicate, and how their margins rank.
+
+    Both are means over the reading's seeds.
+    """
+    readings = [repr(trial.reading) for trial in trials]
+    outcomes = pd.DataFrame([dict(trial.outcomes) for trial in trials], readings)
+    held = outcomes.map(lambda outcome: outcome.verdict == REPLICATED)
+    ranks = outcomes.map(lambda outcome: outcome.margin).rank(pct=True).where(held, 0)
+    sums = pd.concat([held.sum(axis=1), ranks.sum(axis=1)], axis=1)
+    return {
+        str(reading): row.to_numpy() for reading, row in sums.groupby(level=0).mean().iterrows()
+    }
 
 
 def _promising(claim: str, trials: Sequence[Trial]) -> list[Reading]:
