@@ -17,6 +17,7 @@ parts:
     chapters:
       - file: kls3c/method
         sections:
+          - file: kls3c/walkthrough
           - glob: kls3c/fig*
           - glob: kls3c/table*
           - glob: kls3c/sec*

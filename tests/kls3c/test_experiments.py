@@ -5,7 +5,7 @@ import pytest
 from knnbook import KLS3C
 from knnbook.datasets import DataUnavailable
 from knnbook.estimators.kls3c.clusterer import AS_PRINTED
-from knnbook.kls3c import experiments
+from knnbook.kls3c import experiments, protocol
 
 pytestmark = pytest.mark.usefixtures("one_library_thread")
 
@@ -14,10 +14,8 @@ pytestmark = pytest.mark.usefixtures("one_library_thread")
 @pytest.mark.parametrize("k, lam", [(10, 0.01), (4, 10)])
 @pytest.mark.parametrize("dataset", ["spirals", "iris"])  # iris has equal rows
 def test_the_grid_runs_the_estimator_as_printed(dataset, k, lam):
-    X, _ = experiments.points(dataset)
-    *_, (_, pieces, runs) = experiments.trials(
-        X, 3, "k-LS3C", ks=[12, k], lams=[lam], runs=1, seed=5
-    )
+    X, _ = protocol.points(dataset)
+    *_, (_, pieces, runs) = protocol.trials(X, 3, "k-LS3C", ks=[12, k], lams=[lam], runs=1, seed=5)
     model = KLS3C(3, n_neighbors=k, lam=lam, random_state=5, **AS_PRINTED).fit(X)
     assert pieces == model.n_pieces_
     np.testing.assert_array_equal(pd.factorize(runs[0])[0], model.labels_)

@@ -7,7 +7,7 @@ The subspace clustering paper shows such sets but gives neither their sizes nor 
 import numpy as np
 from scipy.stats import special_ortho_group
 
-Labelled = tuple[np.ndarray, np.ndarray]
+from knnbook.datasets.tables import Labelled
 
 
 def blobs(n: int = 100, noise: float = 0.15, seed: int = 0) -> Labelled:

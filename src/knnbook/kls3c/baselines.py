@@ -14,6 +14,8 @@ from knnbook.estimators.kls3c.clusterer import by_rows, symmetrised
 from knnbook.estimators.search import NeighborIndex
 
 MAX_GAP = 0.01  # a solver has converged if it is proved within this share of the optimum
+ROUNDING = 1e-6  # LRR and SR are solved to about this accuracy, so a smaller weight is no edge
+RELATIVE_ROUNDING = 1e-12  # beside the largest of some numbers, a smaller one is lost in their sum
 
 
 def knn_graph(X: np.ndarray, k: int) -> sparse.csr_array:
@@ -33,10 +35,10 @@ def clr_weights(X: np.ndarray, k: int) -> sparse.csr_array:
 def gaussian_graph(X: np.ndarray, sigma: float) -> sparse.csr_array | None:
     """The full graph exp(−d²/(2σ²))."""
     weights = squareform(np.exp(-pdist(X, "sqeuclidean") / (2 * sigma**2)))
-    return graph_of(weights, 1e-12 * weights.max())
+    return graph_of(weights, RELATIVE_ROUNDING * weights.max())
 
 
-def graph_of(Z: np.ndarray | None, noise: float = 1e-6) -> sparse.csr_array | None:
+def graph_of(Z: np.ndarray | None, noise: float = ROUNDING) -> sparse.csr_array | None:
     """(|Z| + |Z|ᵀ)/2 without entries at the level of rounding; invalid if most points have no edge.
 
     A point with no edge gets a loop, and so is a piece by itself.
@@ -63,16 +65,22 @@ def low_rank(X: np.ndarray, lam: float, steps: int = 500) -> np.ndarray | None:
     F, Y, mu = np.zeros_like(target), np.zeros_like(target), 1.0
     for _ in range(steps):
         C = _shrink_spectrum(target - F + Y / mu, 1 / mu)
-        Y, previous = _into_ellipsoid(Y + mu * (target - C), lam * s), (Y, F)
-        F = target - C - (Y - previous[0]) / mu
-        infeasible, moved = np.linalg.norm(target - C - F), mu * np.linalg.norm(F - previous[1])
-        if max(infeasible, moved) < 1e-6:
+        last_Y, last_F = Y, F
+        Y = _into_ellipsoid(Y + mu * (target - C), lam * s)
+        F = target - C - (Y - last_Y) / mu
+        infeasible, moved = np.linalg.norm(target - C - F), mu * np.linalg.norm(F - last_F)
+        if max(infeasible, moved) < ROUNDING:
             break
-        mu *= 1.5 if infeasible > 3 * moved else 1 / 1.5 if moved > 3 * infeasible else 1
+        # Keep the two residuals of a size (Boyd et al., 2011, section 3.4.1).
+        if infeasible > 3 * moved:
+            mu *= 1.5
+        elif moved > 3 * infeasible:
+            mu /= 1.5
     cost = np.linalg.norm(target - F, "nuc") + lam * np.linalg.norm(s * F, axis=0).sum()
     bound = np.vdot(Y, target) / max(np.linalg.norm(Y, 2), 1)
+    converged = bound >= (1 - MAX_GAP) * cost
     # In a graph of rank one every cut is as good as any other.
-    return V @ C if bound >= (1 - MAX_GAP) * cost and np.linalg.matrix_rank(C, 1e-6) > 1 else None
+    return V @ C if converged and np.linalg.matrix_rank(C, ROUNDING) > 1 else None
 
 
 def _into_ellipsoid(G: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -146,7 +154,7 @@ def _costs(residuals: np.ndarray, Z: np.ndarray, lam: float) -> np.ndarray:
 
 def _row_space(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     V, s, _ = np.linalg.svd(X, full_matrices=False)
-    kept = s > 1e-12 * s[0]
+    kept = s > RELATIVE_ROUNDING * s[0]
     return V[:, kept], s[kept]
 
 

@@ -1,4 +1,4 @@
-"""Drawings and tables that several of this paper's pages share."""
+"""This paper's figures and tables, drawn from the experiments' tables."""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -8,118 +8,153 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from knnbook.core.metrics import clustering_scores
-from knnbook.kls3c.experiments import PRINTED, REPAIRED, summarise
+from knnbook.kls3c.experiments import summarise
+from knnbook.kls3c.protocol import ADVISED_KS, PRINTED, REPAIRED
 from knnbook.report import style
 
-_SYMBOLS = {"k": "k", "lam": "λ", "sigma": "σ"}
-_MARKERS = "o^sDv"
+SYMBOLS = {"k": "k", "lam": "λ", "sigma": "σ"}
+MARKERS = "o^sDv"  # so that colour is not the only sign of a cluster
+SIDE = 32  # of a face, in pixels
 
 
-def scatter(axes: Axes, X: np.ndarray, labels: np.ndarray, title: str) -> None:
+def scatter(axes: Axes, points: pd.DataFrame, labels: str, title: str) -> None:
     """Points in two or three dimensions, with a colour and a marker for each label."""
-    for i, label in enumerate(pd.unique(labels)):
-        colour, marker = style.CLASSES[i % len(style.CLASSES)], _MARKERS[i % len(_MARKERS)]
-        axes.plot(*X[labels == label].T, marker, color=colour, markersize=3, markeredgewidth=0)
+    coordinates = points.filter(["x", "y", "z"])
+    for i, (_, own) in enumerate(coordinates.groupby(points[labels], sort=False)):
+        colour, marker = style.CLASSES[i % len(style.CLASSES)], MARKERS[i % len(MARKERS)]
+        axes.plot(*own.to_numpy().T, marker, color=colour, markersize=3, markeredgewidth=0)
     axes.set(title=title, aspect="equal", xlabel="x", ylabel="y")
     axes.locator_params(nbins=3)
-    if X.shape[1] == 3:
+    if "z" in points:
         axes.set(zlabel="z")
         axes.view_init(elev=14)  # type: ignore[attr-defined]
         axes.tick_params(pad=0)
-        axes.set_box_aspect(np.ptp(X, axis=0), zoom=0.82)  # type: ignore[call-arg]
+        # Zoom out, or the labels of the axes are cut off.
+        axes.set_box_aspect(np.ptp(coordinates.to_numpy(), axis=0), zoom=0.82)  # type: ignore[call-arg]
 
 
-def result(
-    axes: Axes,
-    X: np.ndarray,
-    y: np.ndarray,
-    name: str,
-    setting: dict[str, float],
-    labels: np.ndarray,
-) -> pd.DataFrame:
-    """Draw a clustering under its setting and accuracy, and return the table behind it."""
-    facts = [f"{_SYMBOLS[key]} = {value:g}" for key, value in setting.items()]
-    accuracy = 100 * clustering_scores(y, labels)["accuracy"]
-    scatter(axes, X, labels, f"{name}\n{', '.join([*facts, f'{accuracy:.1f} %'])}")
-    return as_table(X, y).assign(panel=name, cluster=labels)
+def clustering(axes: Axes, run: pd.DataFrame, name: str, paper: str | None) -> None:
+    """One of ``best_runs``, under its setting, its accuracy and what the paper says of it."""
+    facts = run.iloc[0].dropna()
+    setting = [f"{symbol} = {facts[key]:g}" for key, symbol in SYMBOLS.items() if key in facts]
+    result = f"{facts['accuracy']:.1f} %" + (f" (paper: {paper})" if paper else "")
+    scatter(axes, run, "cluster", f"{name}\n{', '.join(setting)}\n{result}")
 
 
-def as_table(X: np.ndarray, y: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(X, columns=list("xyz"[: X.shape[1]])).assign(group=y)
+def methods_side_by_side(runs: pd.DataFrame, paper: dict[str, str], height: float) -> Figure:
+    """The classes, and five methods' clusters."""
+    figure, panels = plt.subplots(2, 3, sharex=True, sharey=True, figsize=(7.5, height))
+    for axes, (method, run) in zip(
+        panels.flat[1:], runs.groupby("method", sort=False), strict=True
+    ):
+        clustering(axes, run, str(method), paper.get(str(method)))
+    scatter(panels[0, 0], run, "group", "The true classes")
+    for axes in panels.flat:
+        axes.label_outer()
+    return figure
 
 
-def two_views(X: np.ndarray, y: np.ndarray) -> Figure:
+def sets_side_by_side(runs: pd.DataFrame, published: float) -> Figure:
+    """One method's clusters on each set."""
+    sets, projection = runs.groupby("dataset", sort=False), "3d" if "z" in runs else None
+    figure, panels = plt.subplots(
+        1, sets.ngroups, squeeze=False, subplot_kw={"projection": projection}
+    )
+    for axes, (name, run) in zip(panels.flat, sets, strict=True):
+        clustering(axes, run, style.title(str(name)), f"{published:g} %")
+    return figure
+
+
+def two_views(points: pd.DataFrame) -> Figure:
     """Three-dimensional points from an angle, and along the plane z = 0."""
     figure = plt.figure()
-    scatter(figure.add_subplot(1, 2, 1, projection="3d"), X, y, "From an angle")
+    scatter(figure.add_subplot(1, 2, 1, projection="3d"), points, "group", "From an angle")
     side = figure.add_subplot(1, 2, 2)
-    scatter(side, X[:, ::2], y, "Along the plane")
+    scatter(side, points.assign(y=points["z"]).drop(columns="z"), "group", "Along the plane")
     side.set(ylabel="z")
     return figure
 
 
-def graphs(X: np.ndarray, y: np.ndarray, edges: pd.DataFrame) -> Figure:
+def graphs(weights: pd.DataFrame, height: float) -> Figure:
     """Each method's edges, thicker where heavier, and red where they join two classes."""
-    figure, panels = plt.subplots(
-        1, 2, sharey=True, figsize=(7.5, 0.9 + 3.3 * np.ptp(X[:, 1]) / np.ptp(X[:, 0]))
-    )
-    for axes, (method, own) in zip(panels, edges.groupby("method", sort=False), strict=True):
-        ends = X[own[["point", "neighbour"]].to_numpy()]
-        colours = np.where(own["inside"], style.BLACK, style.RED)
-        widths = np.where(own["inside"], 0.2 + own["weight"], 1.2)
+    figure, panels = plt.subplots(1, 2, sharey=True, figsize=(7.5, height))
+    for axes, (method, own) in zip(panels, weights.groupby("method", sort=False), strict=True):
+        points, edges = own.drop_duplicates("point"), own[own["weight"] > 0]
+        ends = points[["x", "y"]].to_numpy()[edges[["point", "neighbour"]].to_numpy()]
+        colours = np.where(edges["inside"], style.BLACK, style.RED)
+        widths = np.where(edges["inside"], 0.2 + edges["weight"], 1.2)
         axes.add_collection(LineCollection(list(ends), colors=colours, linewidths=widths))
-        scatter(axes, X, y, str(method))
+        scatter(axes, points, "group", f"{method}\nConnected pieces: {own['pieces'].iloc[0]}")
         axes.label_outer()
+    return figure
+
+
+def matrices(weights: pd.DataFrame) -> Figure:
+    """Each set's non-zero weights, with lines between the classes."""
+    figure, panels = style.panels(weights["dataset"], height=3)
+    for name, axes in panels.items():
+        own = weights[(weights["dataset"] == name) & (weights["weight"] > 0)]
+        look = {"s": 4, "marker": "s", "cmap": "viridis_r", "vmin": 0, "vmax": 1, "lw": 0}
+        dots = axes.scatter("neighbour", "point", c="weight", data=own, **look)  # type: ignore[arg-type]
+        *borders, end = own.groupby("group")["point"].max() + 0.5
+        for border in borders:
+            axes.axhline(border, color=style.GREY, lw=0.5)
+            axes.axvline(border, color=style.GREY, lw=0.5)
+        axes.set(xlabel="Neighbour", ylabel="Point", xlim=(-1, end), ylim=(end, -1), aspect="equal")
+    figure.colorbar(dots, ax=list(panels.values()), label="Weight", shrink=0.7)
     return figure
 
 
 def curves(table: pd.DataFrame, along: str) -> Figure:
     """Accuracy and the number of pieces against ``k`` or ``lam``, with the range over draws."""
-    figure, (left, right) = plt.subplots(1, 2, width_ratios=[3, 2], sharex=True, figsize=(7.5, 3.6))
-    for axes, method, column, dashes, label in [
-        (left, PRINTED, "best_accuracy", "-", "k-LS3C, best run"),
-        (left, PRINTED, "mean_accuracy", ":", "k-LS3C, mean of the runs"),
-        (left, REPAIRED, "mean_accuracy", "--", REPAIRED),
-        (right, PRINTED, "pieces", "-", None),
-        (right, REPAIRED, "pieces", "--", None),
-    ]:
-        values, colour = (
-            table[table["method"] == method].groupby(along)[column],
-            style.METHODS[method],
-        )
-        axes.plot(values.mean(), dashes, marker=".", color=colour, label=label)
-        if dashes != ":":
-            axes.fill_between(
-                values.min().index, values.min(), values.max(), color=colour, alpha=0.12, lw=0
-            )
+    figure, (left, right) = plt.subplots(1, 2, width_ratios=[3, 2], sharex=True)
+    for method, dashes in {PRINTED: "-", REPAIRED: "--"}.items():
+        own = table[table["method"] == method]
+        look = {"color": style.METHODS[method], "ls": dashes, "marker": "o", "legend": False}
+        look |= {"errorbar": ("pi", 100), "err_kws": {"alpha": 0.12, "lw": 0}}
+        sns.lineplot(own, x=along, y="best_accuracy", ax=left, label=method, **look)
+        sns.lineplot(own, x=along, y="pieces", ax=right, **look)
     name = {"k": "Neighbours k", "lam": "Penalty λ"}[along]
-    left.set(xlabel=name, xscale="log", ylabel="Accuracy (%)", ylim=(30, 102))
+    left.set(xlabel=name, xscale="log", ylabel="Accuracy of the best run (%)", ylim=(30, 102))
     right.set(xlabel=name, yscale="log", ylabel="Connected pieces of the graph")
-    right.yaxis.set(major_formatter="{x:g}", minor_formatter=plt.NullFormatter())
-    right.set_yticks([1, 2, 3, 10, 30])
-    left.xaxis.set(minor_locator=plt.NullLocator())
+    right.set_yticks([1, 2, 3, 10, 30], ["1", "2", "3", "10", "30"])
     if along == "k":
+        ends = min(ADVISED_KS), max(ADVISED_KS)
+        left.axvspan(*ends, color=style.GREY, alpha=0.2, lw=0, label="Paper: fairly good here")
+        left.set_xticks([k for k in (3, 5, 7, 10, 20, 40) if k <= table["k"].max()])
         left.xaxis.set(major_formatter="{x:g}")
-        left.set_xticks([k for k in (2, 3, 5, 7, 10, 20, 40) if k <= table["k"].max()])
+    right.minorticks_off()
     figure.legend(loc="outside upper center", ncols=3)
     return figure
 
 
-def grid(axes: Axes, table: pd.DataFrame, title: str) -> None:
-    """The best run's accuracy at each k and λ, averaged over the draws."""
-    cells = table.pivot_table("best_accuracy", "k", "lam").rename(index=int, columns="{:g}".format)
-    look = {"cmap": "Blues", "vmin": 0, "vmax": 100, "cbar": False, "annot_kws": {"size": 8}}
-    sns.heatmap(cells, annot=True, fmt=".0f", ax=axes, **look)
-    axes.set(title=title, xlabel="λ")
-    axes.tick_params(labelsize=7, length=0, labelrotation=0)
+def settings(table: pd.DataFrame, by: str, published: float) -> Figure:
+    """The best run's accuracy against λ, with a line for each k and a panel for each ``by``."""
+    parts = table.groupby(by, sort=False)
+    figure, panels = plt.subplots(1, parts.ngroups, sharey=True, squeeze=False)
+    for axes, (name, own) in zip(panels.flat, parts, strict=True):
+        scores = own.pivot_table("best_accuracy", "lam", "k")
+        for k, colour in zip(scores, sns.color_palette("crest", scores.shape[1]), strict=True):
+            axes.plot(scores[k], marker=".", color=colour, label=f"k = {k:g}")
+        axes.axhline(published, color=style.BLACK, ls="--", label=f"Paper: {published:g} %")
+        axes.set(title=str(name), xlabel="Penalty λ", xscale="log", ylim=(0, 103))
+    panels[0, 0].set(ylabel="Accuracy of the best run (%)")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    return figure
 
 
-def montage(axes: Axes, images: np.ndarray, columns: int) -> None:
-    """32 × 32 images in rows of ``columns``."""
-    sheet = images.reshape(-1, columns, 32, 32).swapaxes(1, 2).reshape(-1, 32 * columns)
-    axes.imshow(sheet, cmap="gray", vmin=0, vmax=1, extent=(0, columns, len(sheet) // 32, 0))
-    axes.set(xticks=[], yticks=[])
+def faces(images: np.ndarray, people: int, clusters: pd.Series | None = None) -> Figure:
+    """A column for each person, whose images are consecutive rows of ``images``."""
+    each = len(images) // people
+    sheet = np.hstack(list(images.reshape(people, each * SIDE, SIDE)))
+    figure, axes = plt.subplots(figsize=(7.5, 0.4 + 7.2 * each / people))
+    axes.imshow(sheet, cmap="gray", vmin=0, vmax=1, extent=(0, people, each, 0))
+    axes.set(xticks=[], yticks=[], xlabel="One person to a column")
+    box = {"color": style.BLACK, "pad": 0.4}
+    for place, cluster in enumerate([] if clusters is None else pd.factorize(clusters)[0] + 1):
+        column, row = divmod(place, each)
+        axes.text(column + 0.04, row + 0.06, cluster, va="top", size=6, color="white", bbox=box)
+    return figure
 
 
 def protocols(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
