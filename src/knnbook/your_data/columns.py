@@ -1,7 +1,9 @@
 """Which columns are numbers, which are categories, and which are left out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +18,13 @@ from knnbook.datasets.readers.numerals import is_missing, number
 from knnbook.datasets.readers.table import Table, folded
 from knnbook.your_data.inputs import progress, quoted
 
-MOST_CATEGORIES = 30
+MOST_CATEGORIES = 30  # each becomes a column, and many would outweigh the numbers
+MOST_LEVELS = 10  # a scale such as 1, 2, "3+" has no more steps
+STRAY_SHARE = 0.2  # up to this share of words among numbers are taken for slips
+SHORTEST_COUNTER = 20  # fewer whole numbers may be consecutive by chance
+LARGEST = 1e100  # its square must still be finite
+GLANCE = 200  # cells that show how a column is written
+MARK_CELLS = 20_000  # cells that show a table's decimal mark
 _ID = re.compile(r"(?i:(.*[\W_])?(id|uuid)|index|no\.?|#|unnamed: 0)|.*([a-z]I[Dd]|编号|序号)")
 _SIGN = "[$€£¥%]"
 _UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,+-]\D{0,9})")
@@ -30,7 +38,7 @@ _DATE = re.compile(
 class Column(NamedTuple):
     kind: str  # "number", "category" or "left out"
     detail: str
-    values: pd.Series | None = None
+    values: np.ndarray | None = None
 
 
 def features(
@@ -50,15 +58,17 @@ def features(
     cells = table.cells.drop(columns=[] if label is None else label)
     table.decimal = decimal
     mark = decimal_of(table)
+    by_name = dict(zip(cells.columns, cells.to_numpy().T, strict=True))
     columns = {
-        name: _interpret(cells[name], mark, wishes.get(name))
-        for name in progress(cells.columns, "Reading columns", table)
+        name: _interpret(name, by_name[name], cells.index, mark, wishes.get(name))
+        for name in progress(by_name, "Reading columns", table)
     }
     account = pd.DataFrame(
         [(name, *column[:2]) for name, column in columns.items()],
         columns=["Column", "Used as", "Detail"],
     )
-    X = pd.DataFrame({name: c.values for name, c in columns.items() if c.values is not None})
+    used = {name: column.values for name, column in columns.items() if column.values is not None}
+    X = pd.DataFrame(used, cells.index)
     if X.empty:
         reasons = "; ".join(f"{name!r}: {c.detail}" for name, c in list(columns.items())[:10])
         raise InputError(f"{table.path.name} has no column to use as a feature. {reasons}")
@@ -71,13 +81,13 @@ def features(
 
 def decimal_mark(cells: Iterable[str], default: str) -> str:
     """The mark under which more of the cells are numbers."""
-    lead = sum(int(np.isnan(number(c, ","))) - int(np.isnan(number(c, "."))) for c in cells)
+    lead = sum(isnan(number(cell, ",")) - isnan(number(cell, ".")) for cell in cells)
     return "." if lead > 0 else "," if lead < 0 else default
 
 
 def decimal_of(table: Table) -> str:
     """The decimal mark: the reader's, or else the cells', or else the separator's usual partner."""
-    sample = table.cells[:: len(table.cells) // 200 + 1].to_numpy().ravel()
+    sample = table.cells[:: table.cells.size // MARK_CELLS + 1].to_numpy().ravel()
     return table.decimal or decimal_mark(sample, "," if table.separator == ";" else ".")
 
 
@@ -88,84 +98,87 @@ def _listed(given: object, table: Table) -> list[str]:
     return [name.strip() for names in split for name in names]
 
 
-def _interpret(cells: pd.Series, mark: str, wish: str | None) -> Column:
+def _interpret(name: str, cells: np.ndarray, rows: pd.Index, mark: str, wish: str | None) -> Column:
+    """``cells`` is an array, since a Series for each of thousands of columns is slow."""
     if wish == "ignore":
         return Column("left out", "named in ignore")
     if wish == "categories":
         return _category(cells)
     values = _values(cells, mark)
-    unread = cells[values.isna()]
-    odd = unread[[not is_missing(cell) for cell in unread]]
-    if len(odd) and decimal_mark(cells.unique()[:2000], mark) != mark:
-        return _interpret(cells, "." if mark == "," else ",", wish)
-    if len(odd) > 1 and (unit := _UNIT.fullmatch(odd.iloc[0])) and values.isna().all():
-        bare = cells.str.removesuffix(unit[1]).str.strip()
-        if _values(bare[odd.index], decimal_mark(bare[:200], mark)).notna().all():
-            return _interpret(bare, mark, wish)
-    present = cells.drop(unread.index.difference(odd.index))
-    distinct = present.nunique()
+    unread = np.flatnonzero(np.isnan(values))
+    missing = [i for i in unread if is_missing(cells[i])]
+    odd = np.setdiff1d(unread, missing)  # the places of cells that are neither numbers nor missing
+    if len(odd) and (other := decimal_mark(pd.unique(cells)[:MARK_CELLS], mark)) != mark:
+        return _interpret(name, cells, rows, other, wish)
+    if len(odd) > 1 and len(unread) == len(cells) and (unit := _UNIT.fullmatch(cells[odd[0]])):
+        bare = np.array([cell.removesuffix(unit[1]).strip() for cell in cells], object)
+        if not np.isnan(_values(bare[odd], decimal_mark(bare[:GLANCE], mark))).any():
+            return _interpret(name, bare, rows, mark, wish)
+    present = np.delete(cells, missing)
+    distinct = len(set(present))
+    mostly_differ = 2 * distinct > len(present)
     whole = not (values[np.isfinite(values)] % 1).any()
-    if not wish and whole and distinct > 1 and _ID.fullmatch(str(cells.name)):
-        return (
-            Column("left out", "an identifier") if 2 * distinct > len(present) else _category(cells)
-        )
-    # Levels such as 1, 2, "3+" recur. A stray word among measurements does not.
-    levels = distinct <= 10 and odd.value_counts().min() > 1
-    strays = len(odd) <= max(1, len(present) / 5) and len(present) > 2 and not levels
-    if wish or strays or odd.empty and len(present):
-        return _number(cells, values, odd, bool(wish))
-    if distinct and np.mean([bool(_DATE.fullmatch(cell)) for cell in present[:200]]) > 0.5:
+    if not wish and whole and distinct > 1 and _ID.fullmatch(name):
+        return Column("left out", "an identifier") if mostly_differ else _category(cells)
+    # Levels recur. A stray word among measurements does not.
+    levels = distinct <= MOST_LEVELS and 1 not in Counter(cells[odd]).values()
+    strays = len(odd) <= max(1, STRAY_SHARE * len(present)) and len(present) > 2 and not levels
+    if wish or strays or len(present) and not len(odd):
+        if len(bad := np.union1d(odd, np.flatnonzero(abs(values) > LARGEST))):
+            raise InputError(
+                f"Column {name!r} holds numbers, but row {rows[bad[0]]} has {cells[bad[0]][:60]!r} "
+                f"(cells like it: {len(bad)}). Make it a finite number or leave it empty, or name "
+                "the column in `categories` or `ignore`."
+            )
+        return _number(name, cells, rows, values, bool(wish))
+    if distinct and np.mean([bool(_DATE.fullmatch(cell)) for cell in present[:GLANCE]]) > 0.5:
         return Column("left out", "dates; to use them, make them numbers")
     mixed = ""
     if 0 < len(odd) < len(present):
-        mixed = f"; mixes numbers with text such as {quoted(odd[:1])} in row {odd.index[0]}"
-    if distinct > 2 and 2 * distinct > len(present):
+        mixed = f"; mixes numbers with text such as {quoted(cells[odd[:1]])} in row {rows[odd[0]]}"
+    if distinct > 2 and mostly_differ:
         return Column("left out", "free text or names: most values differ" + mixed)
     column = _category(cells)
     return column._replace(detail=column.detail + mixed)
 
 
-def _values(cells: pd.Series, mark: str) -> pd.Series:
+def _values(cells: np.ndarray, mark: str) -> np.ndarray:
     codes, distinct = pd.factorize(cells)
-    values = np.array([number(cell, mark) for cell in distinct.tolist()])
-    return pd.Series(values[codes], cells.index)
+    return np.array([number(cell, mark) for cell in distinct])[codes]
 
 
-def _number(cells: pd.Series, values: pd.Series, odd: pd.Series, wished: bool) -> Column:
-    if len(bad := odd.index.union(values.index[values.abs() > 1e100])):
-        raise InputError(
-            f"Column {cells.name!r} holds numbers, but row {bad[0]} has {cells[bad[0]][:60]!r} "
-            f"(cells like it: {len(bad)}). Make it a finite number or leave it empty, or name "
-            "the column in `categories` or `ignore`."
-        )
-    known = values.dropna()
-    if known.nunique() < 2:
+def _number(
+    name: str, cells: np.ndarray, rows: pd.Index, values: np.ndarray, wished: bool
+) -> Column:
+    known, empty = np.flatnonzero(~np.isnan(values)), np.flatnonzero(np.isnan(values))
+    steps = np.diff(np.sort(values[known]))
+    if not steps.any():
         return Column("left out", "has fewer than two values")
-    if re.search(_SIGN, "".join(cells.tolist())):
-        signs = cells[known.index[known != 0]].str.extract(f"({_SIGN})")[0]
+    if re.search(_SIGN, "".join(cells)):
+        signs = pd.Series(cells)[known[values[known] != 0]].str.extract(f"({_SIGN})")[0]
         signs = (signs.fillna("") if (signs == "%").any() else signs.dropna()).drop_duplicates()
         if len(signs) > 1:
-            both = " and ".join(f"{cells[row]!r} in row {row}" for row in signs.index[:2])
-            raise InputError(f"Column {cells.name!r} mixes units: {both}. Use one throughout.")
-    steps = np.diff(np.sort(known))
-    if not wished and len(known) >= 20 and (steps == 1).all():
+            both = " and ".join(f"{cells[i]!r} in row {rows[i]}" for i in signs.index[:2])
+            raise InputError(f"Column {name!r} mixes units: {both}. Use one throughout.")
+    if not wished and len(known) >= SHORTEST_COUNTER and (steps == 1).all():
         return Column("left out", "a row counter")
-    detail = f"from {known.min():.6g} to {known.max():.6g}"
-    for row in known.index[:200]:
-        if _AMBIGUOUS.fullmatch(cell := cells[row]) and ("," in cell or abs(known[row]) >= 1000):
-            detail += f"; “{cell}” in row {row} is read as {known[row]:g} (see decimal)"
+    detail = f"from {values[known].min():.6g} to {values[known].max():.6g}"
+    for i in known[:GLANCE]:  # only 1.200 read as 1.2 surprises nobody
+        if _AMBIGUOUS.fullmatch(cell := cells[i]) and ("," in cell or abs(values[i]) >= 1000):
+            detail += f"; “{cell}” in row {rows[i]} is read as {values[i]:g} (see decimal)"
             break
-    if len(empty := values.index[values.isna()]):
-        detail += f"; {len(empty):,} missing, first in row {empty[0]}, filled with the median"
+    if len(empty):
+        detail += f"; {len(empty):,} missing, first in row {rows[empty[0]]}, filled with the median"
     return Column("number", detail, values)
 
 
-def _category(cells: pd.Series) -> Column:
-    values = cells.map({cell: folded(cell) for cell in cells.unique()})
-    sizes = values.value_counts()
+def _category(cells: np.ndarray) -> Column:
+    codes, distinct = pd.factorize(cells)
+    values = np.array([folded(cell) for cell in distinct], object)[codes]
+    sizes = Counter(values)
     if len(sizes) < 2:
         return Column("left out", "has fewer than two values")
-    detail = quoted(name for name in sizes.index if name)
+    detail = quoted(name for name, _ in sizes.most_common() if name)
     if len(sizes) > MOST_CATEGORIES:
         detail += f"; all but the commonest {MOST_CATEGORIES - 1} are pooled"
     if "" in sizes:

@@ -1,9 +1,8 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
+from math import isnan, nan
 from unicodedata import normalize
-
-import numpy as np
 
 _MISSING = re.compile(r"(?i)|n/?a|nan|null|none|missing|[-–—]+|[?./]|<na>|#[a-z/0]+[!?]?|缺失")
 _UNIT = re.compile(r"[$€£¥] ?| ?[$€£¥%]$")
@@ -13,7 +12,7 @@ _WRITTEN = {
         rf"[-+]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)"
         rf"([{mark}]\d*)?([eE][-+]?\d+)?"
     )
-    for mark, group in (".,", ",.")
+    for mark, group in {".": ",", ",": "."}.items()  # the decimal mark, and that of thousands
 }
 _PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
@@ -25,16 +24,16 @@ def is_missing(cell: str) -> bool:
 
 def number(cell: str, mark: str) -> float:
     """A cell's value with ``mark`` as the decimal mark, or NaN if it is no such number."""
-    if len(cell) > 400:
-        return np.nan
+    if len(cell) > 400:  # longer than any float written out
+        return nan
     if not _WRITTEN[mark].fullmatch(cell):
         cell = _UNIT.sub("", normalize("NFKC", cell).replace("−", "-").replace("–", "-"))
         if negative := _NEGATIVE.fullmatch(cell):
             cell = "-" + (negative[1] or negative[2])
         if not _WRITTEN[mark].fullmatch(cell):
-            return float(cell) if re.fullmatch(r"(?ai)[-+]?inf(inity)?", cell) else np.nan
+            return float(cell) if re.fullmatch(r"(?ai)[-+]?inf(inity)?", cell) else nan
     return float(cell.translate(_PLAIN[mark]))
 
 
 def is_number(cell: str) -> bool:
-    return not (np.isnan(number(cell, ".")) and np.isnan(number(cell, ",")))
+    return not (isnan(number(cell, ".")) and isnan(number(cell, ",")))
