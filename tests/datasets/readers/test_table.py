@@ -201,9 +201,11 @@ def labelled(words, count):
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("cp1252", "München Köln Nürnberg"),
-        ("cp1252", "légume fruit"),
-        ("cp1252", "España Málaga León"),
+        ("cp1252", "año mes"),  # too little to tell from the next
+        ("cp1250", "haitański inny"),
+        ("cp1254", "değil İngilizce çalışma"),
+        ("mac_roman", "Szekszárd Attikí"),
+        ("euc_kr", "서울 부산 스포츠"),
         ("cp1250", "Łódź Kraków"),
         ("cp1251", "кошка собака"),
         ("big5", "體育 經濟 台北"),
@@ -221,9 +223,16 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path, encoding, words
 @pytest.mark.parametrize("count", [12, 300, 20_000])
 @pytest.mark.parametrize(
     ("encoding", "words"),
-    [("gbk", "体育 经济"), ("utf-16", "体育 Köln"), ("utf-8", "😀😡 ★★★ ½ Köln кошка ╔═╗")],
+    [
+        ("cp1252", "München Köln Nürnberg"),
+        ("cp1252", "légume fruit"),
+        ("gbk", "男 女"),
+        ("gbk", "体育 经济"),
+        ("utf-16", "体育 Köln"),
+        ("utf-8", "😀😡 ★★★ ½ Köln кошка ╔═╗"),
+    ],
 )
-def test_unicode_and_gbk_need_no_naming(tmp_path, encoding, words, count):
+def test_unicode_gbk_and_windows_1252_need_no_naming(tmp_path, encoding, words, count):
     rows = labelled(words, count)
     assert body(read(tmp_path, text(rows=rows).encode(encoding))) == rows[1:]
 
@@ -353,4 +362,35 @@ def test_one_stray_word_does_not_make_a_header(tmp_path):
 )
 def test_short_utf8_never_passes_for_gbk(tmp_path, words):
     (tmp_path / "a.txt").write_bytes(words.encode())
-    assert cells.decode(tmp_path / "a.txt", "") == (words.replace("\r", ""), "UTF-8")
+    assert cells.decode(tmp_path / "a.txt", "", "gb18030") == (words.replace("\r", ""), "UTF-8")
+
+
+SPANISH = ["El niño está aquí", "Mañana lloverá", "¿Qué año es?", "Más información", "Señor León"]
+FRENCH = ["Très élevé", "À côté du marché", "Une pêche mûre", "Le cœur léger", "L’été dernier"]
+POLISH = ["Zażółć gęślą jaźń", "Dzień dobry", "Miłego dnia", "Proszę bardzo", "Dziękuję"]
+
+
+def folder_of(path, **classes):
+    for label, (texts, encoding) in classes.items():
+        (path / label).mkdir()
+        for i, words in enumerate(texts):
+            (path / label / f"{i}.txt").write_bytes(words.encode(encoding))
+    return path
+
+
+def test_the_files_of_a_class_are_judged_together(tmp_path):
+    chinese = ["狗", "足球比赛", "股票市场"]
+    folder_of(tmp_path, a=(SPANISH, "cp1252"), b=(FRENCH, "cp1252"), c=(chinese, "gbk"))
+    assert list(read_folder(tmp_path).cells["body"]) == SPANISH + FRENCH + chinese
+
+
+def test_a_class_in_another_encoding_is_refused(tmp_path):
+    folder_of(tmp_path, a=(SPANISH * 9, "cp1252"), b=(POLISH, "cp1250"))
+    with pytest.raises(InputError, match="0.txt .*`encoding`"):
+        read_folder(tmp_path)
+
+
+def test_utf8_rows_among_windows_1252_are_refused(tmp_path):
+    content = "\n".join(FRENCH + SPANISH).encode("cp1252") + "\nDéjà été".encode()
+    with pytest.raises(InputError, match="`encoding`"):
+        read(tmp_path, content)

@@ -4,15 +4,18 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator
+from math import inf
 from pathlib import Path
 from statistics import mode
 
+import chardet
 import clevercsv
-from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineSheet, SheetVisibleEnum, load_workbook
 
-LIMITS = {
+LIMITS = {  # a page holds every cell as a Python string, and must fit in a laptop's memory
     "rows": 200_000,
     "cells": 12_000_000,
     "values once encoded": 25_000_000,
@@ -21,9 +24,13 @@ LIMITS = {
 }
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 MARGIN = 30  # rows allowed for a title, the header and a total
-# Only UTF and GB18030 are accepted. Their rivals keep other text from passing for Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252", "big5", "cp932"]
-_MOST_CHAOS = 0.5  # of odd characters; sound tables and papers in GBK can pass the usual 0.2
+_ACCEPTED = {"cp1252": 0.1, "gb18030": 1}  # each with the most that chance gives it of _like_utf8
+# chardet is offered these too, so that text in them does not pass for an accepted encoding.
+_RIVALS = ["big5", "cp932", "cp949", "euc_jp", "cp850", "cp874", "koi8_r", "mac_roman"]
+_OFFERED = [*_ACCEPTED, *_RIVALS, *(f"cp{page}" for page in range(1250, 1258))]
+# Under five cells cannot show their language (Polish ń is the byte of Spanish ñ), so they may
+# hold only the characters on which Windows's code pages for Western and Central Europe agree.
+_FEW_CELLS, _AGREED = 5, re.compile("(?i)[\0-\x7fäöüßáéíóúçô€°µ]*")
 # A program that writes a formula does not work it out. A spreadsheet marks empty text as "str".
 _UNSAVED = re.compile(rb'<c r="(\w+)"(?![^>]*"str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
 
@@ -40,14 +47,38 @@ def check_limit(path: Path, amount: float, unit: str) -> None:
         )
 
 
-def decode(path: Path, encoding: str) -> tuple[str, str]:
-    """A file's text, and the encoding in which it was read."""
+def _like_utf8(data: bytes) -> float:
+    """The bytes that continue a UTF-8 character, for each byte that is not UTF-8."""
+    valid = data.decode("utf-8", "ignore")
+    broken = len(data) - len(valid.encode())
+    return (len(valid.encode()) - len(valid)) / broken if broken else inf
+
+
+def _unicode(data: bytes) -> str:
+    """The encoding of Unicode text, even if it is damaged, or "" for other bytes."""
+    if data.startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
+        return "utf-16"
+    return "utf-8" if _like_utf8(data) >= 1 else ""
+
+
+def guess_encoding(files: Iterable[Path]) -> str:
+    """The accepted encoding that reads the files as their likeliest one does, or else UTF-8."""
+    data = b"\n".join(data for data in map(Path.read_bytes, files) if not _unicode(data))
+    cells = {cell for cell in re.split(rb'[\r\n\t,;"]', data) if not cell.isascii()}
+    sample = b" ".join(sorted(cells, key=zlib.crc32))  # shuffled, as chardet reads only the start
+    likeliest = chardet.detect(sample or b" ", include_encodings=_OFFERED)["encoding"]
+    text = sample.decode(likeliest or "ascii", "replace")
+    for name, chance in _ACCEPTED.items():
+        doubtful = name == "cp1252" and len(cells) < _FEW_CELLS and not _AGREED.fullmatch(text)
+        if text == sample.decode(name, "replace") and _like_utf8(data) < chance and not doubtful:
+            return name
+    return "utf-8"
+
+
+def decode(path: Path, encoding: str, guess: str) -> tuple[str, str]:
+    """A file's text, and its encoding: the one given, or else Unicode, or else the guess."""
     data = path.read_bytes()
-    if not encoding:  # a wide sample finds a table's few words; no threshold drops valid UTF-8
-        fits = from_bytes(data, steps=50, chunk_size=4096, threshold=1e9, cp_isolation=_ENCODINGS)
-        best = min(fits, key=lambda fit: fit.encoding != "utf_8", default=None)
-        sure = best and (best.bom or best.encoding == "gb18030" and best.chaos < _MOST_CHAOS)
-        encoding = best.encoding if best and sure else "utf-8"
+    encoding = encoding or _unicode(data) or guess
     try:
         text = data.decode(encoding).lstrip("\ufeff")
     except LookupError:
@@ -64,7 +95,7 @@ def decode(path: Path, encoding: str) -> tuple[str, str]:
 
 
 def find_separator(path: Path, text: str) -> str:
-    # Quoted text is shortened, so that a sample of long documents still spans many rows.
+    # Sniffing is slow, so it gets a sample. With quoted text shortened, that spans many rows.
     top = re.sub(r'"[^"]*"', '"x"', text[:1_000_000])
     sample = "".join(io.StringIO(top).readlines(20_000))
     if re.search(r"(?im)^@relation\s", sample):

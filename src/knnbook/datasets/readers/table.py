@@ -21,6 +21,7 @@ from knnbook.datasets.readers.cells import (
     decode,
     delimited_rows,
     find_separator,
+    guess_encoding,
     sheet_rows,
 )
 from knnbook.datasets.readers.numerals import is_missing, is_number, number
@@ -85,7 +86,7 @@ def read_table(
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         source, separator = sheet_rows(path, sheet, notes), ","
     else:
-        text, encoding = decode(path, encoding)
+        text, encoding = decode(path, encoding, guess_encoding([path]))
         separator = separator or find_separator(path, text)
         notes.append(f"Read as {encoding} text, split at {SEPARATORS.get(separator, separator)}.")
         source = delimited_rows(path, text, separator, notes)
@@ -98,7 +99,7 @@ def read_table(
     cells = pd.DataFrame(rows.values(), list(rows), dtype=object).fillna("")
     cells = cells.loc[:, (cells != "").any()]
     names = cells.loc[start] if named else pd.Series("", cells.columns)
-    cells = _drop_margins(cells.iloc[int(named) :], names, notes)
+    cells = _drop_margins(cells.iloc[1:] if named else cells, names, notes)
     if cells.empty:
         raise InputError(f"{path.name} has no rows of data.")
     cells.columns = _names(names)
@@ -169,7 +170,8 @@ def _holds_names(cells: list[str], below: pd.DataFrame) -> bool:
 
 def _numeric(cells: pd.DataFrame) -> list[int]:
     """The columns whose first values are mostly numbers."""
-    values = {i: [c for c in top if not is_missing(c)] for i, top in cells[:_GLANCE].items()}
+    tops = zip(cells.columns, cells[:_GLANCE].to_numpy().T, strict=True)
+    values = {i: [cell for cell in top if not is_missing(cell)] for i, top in tops}
     return [i for i, some in values.items() if 2 * sum(map(is_number, some)) > len(some)]
 
 
@@ -245,11 +247,13 @@ def read_folder(path: Path, *, encoding: str = "") -> Table:
     check_limit(path, sum((path / file).stat().st_size for file in files) / 1e6, "MB")
     if not files:
         raise InputError(f"{path.name} must hold a folder of .txt files for each class; got none.")
+    labels = pd.Series({f: f.parts[0].strip() if len(f.parts) > 1 else "" for f in sorted(files)})
+    # One file may be too short to judge, and two classes may be in different languages.
+    guesses = labels.groupby(labels).agg(lambda some: guess_encoding(path / f for f in some.index))
     rows, encodings = [], set()
-    for place in tqdm(sorted(files), "Reading", delay=1):
-        text, used = decode(path / place, encoding)
+    for place, label in tqdm(labels.items(), "Reading", len(files), delay=1):
+        text, used = decode(path / place, encoding, guesses[label])
         encodings.add(used)
-        label = place.parts[0].strip() if len(place.parts) > 1 else ""
         rows.append({"file": place.as_posix(), "label": label} | split_document(text))
     notes = [f"Read as a folder of {' and '.join(sorted(encodings))} text files."]
     if others:
