@@ -351,6 +351,13 @@ def test_linked_folders_are_read_and_cycles_are_not(tmp_path):
         read_folder(tmp_path / "texts")
 
 
+def test_commas_in_every_row_need_not_be_the_separator(tmp_path):
+    rows = [[f"a film, number {i} of many", "ab"[i % 2]] for i in range(30)]
+    assert body(read(tmp_path, text("\t", rows))) == rows
+    rows = [[f"{i},5", f"-{i % 7},25", "ab"[i % 2]] for i in range(30)]
+    assert body(read(tmp_path, text(" ", [HEADER, *rows]))) == rows
+
+
 def test_one_stray_word_does_not_make_a_header(tmp_path):
     rows = [[row[0], "7.5", row[1], "9"] for row in ROWS]
     rows[0][0] = "about 5"

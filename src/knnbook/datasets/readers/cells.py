@@ -100,12 +100,18 @@ def find_separator(path: Path, text: str) -> str:
     sample = "".join(io.StringIO(top).readlines(20_000))
     if re.search(r"(?im)^@relation\s", sample):
         raise InputError(f"{path.name} is an ARFF file. Save it as CSV, as Weka can.")
-    if (dialect := clevercsv.Sniffer().sniff(sample or "\n", list(",;\t|"))) is None:
-        raise InputError(f"The separator of {path.name} is unclear. Give `separator`.")
-    lines = [line for line in sample.splitlines()[1:] if line.strip() and line[0] != "#"]
+    first, *lines = [line for line in sample.splitlines() if line.strip() and line[0] != "#"] or [
+        ""
+    ]
     words, tabs = {len(line.split()) for line in lines}, {line.count("\t") for line in lines}
-    aligned = len(words) == 1 and words != {1} and (tabs == {0} or len(tabs) > 1)
-    return " " if aligned and dialect.delimiter in ("", "\t") else dialect.delimiter or "\t"
+    even_tabs = len(tabs) == 1 and tabs != {0}
+    dialect = clevercsv.Sniffer().sniff(sample or "\n", list(",;\t|"))
+    if dialect is None and not even_tabs:
+        raise InputError(f"The separator of {path.name} is unclear. Give `separator`.")
+    found = dialect.delimiter if dialect and dialect.delimiter else "\t"
+    aligned = len(words) == 1 and words != {1} and not even_tabs
+    decimal_commas = found == "," and "," not in first and words == {len(first.split())}
+    return " " if aligned and (found == "\t" or decimal_commas) else found
 
 
 def delimited_rows(path: Path, text: str, separator: str, notes: list[str]) -> Iterator[list[str]]:
