@@ -28,6 +28,10 @@ _CLASS_MARK = re.compile(
     r"(?:分\s?类\s?号|中图号|文献标识码|文章编号|CLC number)(?:\W|中图法){0,8}[A-ZＡ-Ｚ\d].{0,60}"
 )
 _MARK_START = re.compile(r"[\s［\[【(（]*(中图法?|中国图书\w{0,3}|学科)?$")
+_TOP_LINES, _FIELD_LINES, _MASTHEAD_LINES = 30, 12, 8  # further on, a match is part of the body
+_WRAPPED = 20  # characters; a shorter line was ended on purpose
+_LONGEST_MASTHEAD, _LONGEST_SUBTITLE = 100, 40  # characters of a line; more are prose
+_LONGEST_TITLE = 180  # bytes: 60 Chinese characters, or some 30 English words
 _END = "。！？．.!?”"
 _BYLINE = re.compile(r"[\s,，、(（。]|[处所心院室局部站会系厅司]$|^.{1,3}$|^[ -~]+$")
 
@@ -53,7 +57,7 @@ def _unwrap(lines: list[str]) -> str:
     parts = []
     for line in lines:
         if line:
-            wrapped = len(line) >= 20 and not line[-1].isascii()
+            wrapped = len(line) >= _WRAPPED and not line[-1].isascii()
             parts += [line, "\n" if line[-1] in _END else "" if wrapped else " "]
         elif parts and parts[-1]:
             parts[-1] = "\n"
@@ -70,9 +74,9 @@ def _take(lines: list[str], label: re.Pattern[str], until: re.Pattern[str] | Non
     It runs up to the label ``until`` if that follows soon, or else to the end of its paragraph.
     A field with no ``until`` is one line.
     """
-    for start, line in enumerate(lines[:30]):
+    for start, line in enumerate(lines[:_TOP_LINES]):
         if found := label.match(line):
-            field = [line[found.end() :].strip(), *lines[start + 1 : start + 13]]
+            field = [line[found.end() :].strip(), *lines[start + 1 : start + 1 + _FIELD_LINES]]
             stop = next((i for i, text in enumerate(field) if text), 0) + 1
             if until:
                 ends = [i for i, text in enumerate(field) if i and until.match(text)]
@@ -107,10 +111,11 @@ def _untag(text: str) -> tuple[dict[str, str], str, str]:
 def _masthead(lines: list[str]) -> int:
     """How many lines the masthead takes: a journal's names, then its volume and number."""
     end = 0
-    for i, line in enumerate(lines[:8]):
-        if len(line) > 100 or "。" in line or end and not line:
+    for i, line in enumerate(lines[:_MASTHEAD_LINES]):
+        if len(line) > _LONGEST_MASTHEAD or "。" in line or end and not line:
             break
-        numbers_only = len(_ISSUE_WORDS.sub("", line)) <= 4 * (i > 0)
+        spare = 4 if i else 0  # a month's name may remain, but the first line may be a title
+        numbers_only = len(_ISSUE_WORDS.sub("", line)) <= spare
         if _ISSUE.search(line) and (numbers_only or re.search(r"\d.*科技期刊$", line)):
             end = i + 1
     return end
@@ -120,13 +125,13 @@ def _heading(lines: list[str], may_wrap: bool) -> str:
     """Remove the first line and return it, if it looks like a title."""
     while lines and not lines[0]:
         del lines[0]
-    if not any(lines[1:]) or len(lines[0].encode()) > 180 or lines[0][-1] in "。．.，,":
+    if not any(lines[1:]) or len(lines[0].encode()) > _LONGEST_TITLE or lines[0][-1] in "。．.，,":
         return ""
     if any(label.match(lines[0]) for label in (_ABSTRACT, _KEYWORDS, _BODY)):
         return ""
     title = lines.pop(0).lstrip("# ")
     other = _BYLINE.search(lines[0]) or _ABSTRACT.match(lines[0]) or _KEYWORDS.match(lines[0])
-    if may_wrap and 0 < len(lines[0]) < 40 and not other:
+    if may_wrap and 0 < len(lines[0]) < _LONGEST_SUBTITLE and not other:
         title += lines.pop(0)
     return title
 
@@ -145,6 +150,7 @@ def parse(text: str) -> Document:
         text = post[1] + message
     header += _CLASS_MARK.findall(text)
     pieces = _CLASS_MARK.split(text)
+    # A mark's opening words lie in the 12 characters before it. Searching further back is slow.
     text = "".join([p[:-12] + _MARK_START.sub("\n", p[-12:], count=1) for p in pieces[:-1]])
     lines = _lines(text + pieces[-1])
     if layout == "plain" and (end := _masthead(lines)):

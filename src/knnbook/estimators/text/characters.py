@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import opencc
 
-SPACE = 32
+SPACE = ord(" ")
 FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5  # the characters that jieba looks up
 CODES = 0x32400  # Unicode has no letter or symbol from here on
 # Flags, in bits that no code point uses: a sign, which is a word alone, and one of BOTH_SCRIPTS.
@@ -38,7 +38,8 @@ def jieba_words() -> tuple[list[str], np.ndarray]:
 
 def _simplified(characters: str) -> np.ndarray:
     """The simplified form of each character, taken alone."""
-    return to_codes(opencc.OpenCC("t2s").convert("\n".join(characters)))[::2]
+    lines = opencc.OpenCC("t2s").convert("\n".join(characters))
+    return to_codes(lines)[::2]  # without the line breaks
 
 
 def _fold_one(character: str) -> int:

@@ -4,6 +4,9 @@ Characters are first folded. A run of Chinese characters is then cut along the l
 through jieba's dictionary, without jieba's guessing of new words. Any other run of letters or
 digits is a word, and so is each sign, such as + or an emoji.
 A word is known by a 52-bit hash, so counting needs no vocabulary and makes no Python strings.
+
+The search is written here because ``rjieba.cut(text, hmm=False)``, which finds the same words,
+makes a string of each. Fitting and predicting with it takes more than 1.5 times as long.
 """
 
 from collections.abc import Sequence
@@ -28,15 +31,19 @@ from knnbook.estimators.text.characters import (
 from knnbook.estimators.threads import map_blocks
 
 SEGMENTERS = ("compiled", "rjieba", "jieba")
-HASH_BITS, SLOT_BITS = 52, 20
-MIX = np.uint64(0x9E3779B97F4A7C15)
+HASH_BITS = 52  # a million words seldom collide, and an int64 has 11 bits left for a text's number
+MOST_TEXTS = 2 ** (63 - HASH_BITS)  # in one block
+BLOCK_CHARACTERS = 100_000  # enough to outweigh a call's cost, and few enough to stay in cache
+SLOT_BITS = 20  # jieba's half a million words and prefixes fill half of the table
+MIX = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, which spreads near keys apart
+FEEDBACK = np.uint64(29)  # multiplying carries bits only upwards, so a shift brings some back down
 PREFIX = 1.0  # in place of a log-probability: no word, but the start of one
 
 
 @kernel(inline="always")
 def _extend(key: np.uint64, code: np.uint32) -> np.uint64:
     """The hash of a word that is one character longer."""
-    return (key ^ (key >> np.uint64(29)) ^ np.uint64(code)) * MIX
+    return (key ^ (key >> FEEDBACK) ^ np.uint64(code)) * MIX
 
 
 @kernel(inline="always")
@@ -44,7 +51,7 @@ def _slot(keys: np.ndarray, key: np.uint64) -> int:
     """Where the key is in an open-addressed table, or the free slot where it belongs."""
     slot = np.int64(key >> np.uint64(64 - SLOT_BITS))
     while keys[slot] != key and keys[slot] != 0:
-        slot = (slot + 1) & (2**SLOT_BITS - 1)
+        slot = (slot + 1) % 2**SLOT_BITS
     return slot  # type: ignore[return-value]
 
 
@@ -165,7 +172,7 @@ def count_words(texts: Sequence[str], segmenter: str = "compiled") -> csr_array:
     shape = len(texts), 2**HASH_BITS
     if not len(texts):
         return csr_array(shape, dtype=np.float32)
-    per_block = int(min(100_000 / sizes.mean() + 1, 2 ** (63 - HASH_BITS)))
+    per_block = int(min(BLOCK_CHARACTERS / sizes.mean() + 1, MOST_TEXTS))
     blocks = map_blocks(count, len(texts), per_block)
     counts, words, per_row = map(np.concatenate, zip(*blocks, strict=True))
     return csr_array((counts, words, np.append(0, per_row.cumsum())), shape=shape)
