@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 
 from knnbook.your_data import classifiers, columns, inputs
+from knnbook.your_data.advice import Advice
 
 
 def test_folds_are_stratified_and_keep_groups_whole():
@@ -35,7 +36,7 @@ def test_the_full_text_baseline_reads_everything():
 
 def test_a_sampled_method_that_wins_still_answers_every_row(table_of, monkeypatch):
     monkeypatch.setattr(classifiers, "SLOW_ROWS", 2)
-    monkeypatch.setattr(classifiers, "best_of", lambda *_: ("AAKNN", ""))
+    monkeypatch.setattr(classifiers, "best_of", lambda *_: Advice("AAKNN", ""))
     table = table_of(x=[i % 2 * 100 + i / 50 for i in range(41)], label=[*"ab" * 20, ""])
     y = inputs.labels(table, "label")
     found = classifiers.compare_tables(table, columns.features(table, "label")[0], y, 0)

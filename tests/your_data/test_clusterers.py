@@ -57,6 +57,19 @@ def test_the_advice_is_not_the_plainly_worse_method(table_of, make, known):
     assert agreement[found.advice.method] > max(agreement.max() - 0.05, 0.75)
 
 
+def test_a_distant_clump_leaves_the_choice_open_and_both_answers_are_given(table_of):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=600)
+    points = rng.normal(2 * y[:, None], 1, (600, 4))
+    points[:40] = rng.normal([6, -4, 1, 1], 0.3, (40, 4))
+    table = table_of(**{f"x{j}": column for j, column in enumerate(points.T)})
+    found = clusterers.compare(table, columns.features(table, None)[0], None, 2, 0)
+    answers = clusterers.advised(found.clusters, found.advice)
+    assert "cannot tell" in found.advice.text
+    assert adjusted_rand_score(np.arange(600) < 40, answers["prediction"]) == 1
+    assert adjusted_rand_score(y, answers["alternative"]) > 0.7
+
+
 @pytest.mark.parametrize("n_clusters", [1, 2.5, "3", 81])
 def test_an_impossible_number_of_clusters_is_refused(table_of, n_clusters):
     with pytest.raises(InputError, match=f"`n_clusters`.*at most 80; got {n_clusters!r}"):

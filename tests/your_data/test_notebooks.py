@@ -86,6 +86,13 @@ def test_awkward_text_stays_text_and_rows_keep_their_order(run, name):
     assert cells and not any(cell.startswith("=") for cell in [*cells, *out, *out.to_numpy().flat])
 
 
+def test_the_text_page_says_what_the_cascades_saved(run):
+    assert "saved nothing" in run("classify_text")[0]
+    rows = [(i % 2, WORDS[i % 2], f"{WORDS[i % 2]} number {i} " * 9) for i in range(600)]
+    pd.DataFrame(rows, columns=["label", "title", "body"]).to_csv("in.csv", index=False)
+    assert re.search(r"MDP-3WD read \d\s% of the text", run("classify_text", path="in.csv")[0])
+
+
 def test_a_folder_of_documents(run, tmp_path):
     folder = tmp_path / "documents"
     for label, word in (("体育", "足球比赛"), ("经济", "股票市场")):

@@ -12,11 +12,12 @@ from sklearn.svm import LinearSVC
 from knnbook import AAKNNClassifier, ProgressiveTextClassifier, SimplexKNNClassifier
 from knnbook.datasets.readers.table import Table
 from knnbook.estimators.simplex_knn.tuned_knn import TunedKNN
+from knnbook.estimators.text.thresholds import FEWEST_HELD_OUT
 from knnbook.your_data.advice import Advice, best_of
 from knnbook.your_data.columns import encoder
 from knnbook.your_data.inputs import progress
 
-FOLDS = 5
+FOLDS = 5  # the usual number: each model is fitted on four fifths of the rows
 REPEATED_BELOW = 2000  # fewer labelled rows are cross-validated three times over
 SLOW, SLOW_ROWS = "AAKNN", 400  # it solves a lasso for every query
 
@@ -61,6 +62,20 @@ def compare_texts(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Com
         "SVM cascade": ProgressiveTextClassifier(estimator=svm, random_state=seed),
     }
     return _compare(models, table, X, y, X.groupby(list(X), sort=False).ngroup().to_numpy(), seed)
+
+
+def savings(scores: pd.DataFrame) -> str:
+    """How much of the text each cascade read, in Markdown."""
+    read = scores.groupby("method")["characters_read"].mean()
+    shares = read[["MDP-3WD", "SVM cascade"]] / read["KNN"]
+    if (shares < 1).any():
+        return " ".join(f"{name} read {100 * s:.0f} % of the text." for name, s in shares.items())
+    return (
+        "**The cascades saved nothing here: they read every document to its end.** A cascade stops "
+        "early only where its training documents show that this costs little accuracy. That takes "
+        f"{FEWEST_HELD_OUT} different ones at the least, and often several hundred. These folds "
+        f"train on at most {scores['training_rows'].max():,}."
+    )
 
 
 def folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -120,13 +135,14 @@ def _compare(
         answers[name, split] = found
         right = 100.0 * (found["prediction"] == codes[test])
         row = {"method": name, "split": split, "rows": len(test), "accuracy": right.mean()}
+        row["training_rows"] = train.sum()
         row["balanced_accuracy"] = right.groupby(codes[test]).mean().mean()
         row["guess_accuracy"] = 100 * np.mean(codes[test] == np.bincount(codes[train]).argmax())
         if "characters_read" in found:
             row["characters_read"] = found["characters_read"].mean()
         rows.append(row)
     scores = pd.DataFrame(rows)
-    method, text = best_of(scores, "accuracy", 1 / FOLDS, slow)
+    method, text, _ = best_of(scores, "accuracy", 1 / FOLDS, slow)
     jobs = [] if labelled.all() else [(known, codes, X[~labelled])]
     parts = [answers[method, split] for split in range(FOLDS) if method != slow]
     if method == slow:

@@ -21,7 +21,11 @@ from knnbook.your_data.advice import Advice, best_of, without_labels
 from knnbook.your_data.columns import encoder
 from knnbook.your_data.inputs import progress
 
-SAMPLES, SAMPLE_ROWS, LINKS, MOST_CLUSTERS = 10, 10_000, 5, 100
+SAMPLES = 10  # enough for an interval; each costs a fit of every method
+SAMPLE_SHARE, SAMPLE_ROWS = 0.8, 10_000  # most of the rows keep a table's shape; more are slow
+LINKS = 5  # so few neighbours seldom reach across a gap
+MOST_CLUSTERS = 100  # the graph methods need an eigenvector for each
+UNSTEADY = 50  # a stability below this is nearer to chance than to agreement
 FEW_VALUES = 5  # a column with no more is a category or a rating, with gaps between its values
 SAME_DIVISION = 0.9  # an adjusted Rand index above this differs only in a few rows
 BASELINE, REPAIRED = "k-means", "k-LS3C, repaired"
@@ -39,7 +43,7 @@ def compare(
 ) -> Clustering:
     """Known classes ``y`` score the clusters, and play no part in making them."""
     points = encoder(X).fit_transform(X)
-    size = min(int(0.8 * len(points)), SAMPLE_ROWS)
+    size = min(int(SAMPLE_SHARE * len(points)), SAMPLE_ROWS)
     most = min(size // 2, len(X.drop_duplicates()), MOST_CLUSTERS)
     if not isinstance(n_clusters, int) or not 2 <= n_clusters <= most:
         raise InputError(
@@ -81,13 +85,20 @@ def compare(
     else:
         alike = clustering_scores(found[BASELINE], found[REPAIRED])["accuracy"]
         trivial = repeats_categories(points, found[REPAIRED])
-        advice = without_labels(scores, BASELINE, REPAIRED, alike, trivial)
+        smallest = np.bincount(found[REPAIRED]).min() * n_clusters / len(points)
+        advice = without_labels(scores, BASELINE, REPAIRED, alike, smallest, trivial)
     remarks = f"These figures come from samples of {size:,} of the {len(points):,} rows."
-    if scores.groupby("method")["stability_rand"].mean()[advice.method] < 50:
+    if scores.groupby("method")["stability_rand"].mean()[advice.method] < UNSTEADY:
         remarks += " The clusters vary between samples, so **treat them with caution**."
     advice = advice._replace(text=f"{advice.text}\n\n{remarks}")
     clusters = {name: pd.factorize(labels)[0] + 1 for name, labels in found.items()}
     return Clustering(scores, advice, pd.DataFrame(clusters, X.index), points)
+
+
+def advised(clusters: pd.DataFrame, advice: Advice) -> pd.DataFrame:
+    """Each row's cluster by the advised method, and by the alternative if there is one."""
+    methods = {"prediction": advice.method, "alternative": advice.alternative}
+    return pd.DataFrame({name: clusters[method] for name, method in methods.items() if method})
 
 
 def repeats_categories(points: np.ndarray, labels: np.ndarray) -> bool:

@@ -14,14 +14,19 @@ from knnbook.datasets.readers.table import Table, files_under, folded, read_fold
 from knnbook.estimators.text.records import FIELDS, field_of
 from knnbook.paths import root, switch
 
-FEWEST_LABELLED, MOST_CLASSES = 10, 500
+FEWEST_LABELLED = 10  # two for each fold
+MOST_CLASSES = 500  # a column with more is a measurement or a name
+RARE = 5  # a class with fewer rows is missing from some fold
+SHORTEST_BODY = 60  # bytes on average; a column of shorter texts holds names or codes
+MOST_QUOTED = 8  # names that a sentence can carry
+LONG_TABLE = 1000  # rows at which even one step is slow, so that the bar shows at once
 
 T = TypeVar("T")
 
 
 def progress(steps: Iterable[T], doing: str, table: Table) -> Iterable[T]:
     """A bar on stderr for slow work on a reader's file. The book's own pages show none."""
-    delay = 0 if len(table.cells) >= 1000 else 1
+    delay = 0 if len(table.cells) >= LONG_TABLE else 1
     return tqdm(steps, doing, delay=delay, disable=table.path.parent == _examples())
 
 
@@ -90,8 +95,8 @@ def labels(table: Table, label: object) -> pd.Series:
         table.notes.append(f"The labels {quoted(names)} look alike, but count as separate classes.")
     if blanks := [name for name in sizes.index if is_missing(name)]:
         table.notes.append(f"{quoted(blanks)} counts as a class. Only an empty label is predicted.")
-    if rare := list(sizes.index[sizes < 5]):
-        table.notes.append(f"Classes of under five rows are scored poorly: {quoted(rare)}.")
+    if rare := list(sizes.index[sizes < RARE]):
+        table.notes.append(f"Classes of under {RARE} rows are scored poorly: {quoted(rare)}.")
     return y
 
 
@@ -120,7 +125,7 @@ def documents(table: Table, label: str) -> pd.DataFrame:
     others = table.cells.drop(columns=[label, *found.values()])
     if "body" not in found and not others.empty and not table.path.is_dir():
         lengths = others.map(lambda cell: 0 if is_number(cell) else len(cell.encode())).mean()
-        if lengths.max() > (60 if found else 0):
+        if lengths.max() > (SHORTEST_BODY if found else 0):
             found["body"] = lengths.idxmax()
     if not found:
         raise InputError(
@@ -140,4 +145,6 @@ def documents(table: Table, label: str) -> pd.DataFrame:
 def quoted(names: Iterable[str]) -> str:
     """The first few of some names, for a sentence."""
     shown = [f"“{name[:60]}”" for name in names]
-    return ", ".join(shown[:8]) + f" and {len(shown) - 8} more" * (len(shown) > 8)
+    if len(shown) > MOST_QUOTED:
+        return f"{', '.join(shown[:MOST_QUOTED])} and {len(shown) - MOST_QUOTED} more"
+    return ", ".join(shown)
