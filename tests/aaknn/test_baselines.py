@@ -9,7 +9,7 @@ from knnbook import AAKNNClassifier
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import AKNN, KNN, LCKNN, RCKNN, KTree
 from knnbook.aaknn.cmknn import CMKNN
-from knnbook.aaknn.protocol import each_split
+from knnbook.aaknn.protocol import Reading
 
 ALL = [AAKNNClassifier, KNN, AKNN, LCKNN, RCKNN, CMKNN, KTree]
 
@@ -23,7 +23,7 @@ def test_knn_is_scikit_learns():
 
 @pytest.mark.parametrize("name", ["balance", "fertility", "iris"])
 def test_exact_aknn_is_knn(name):
-    for split in each_split(name, 3, seed=0):
+    for split in Reading().splits(name, 3, seed=0):
         exact, plain = (
             model.fit(split.X, split.y).predict_proba(split.Q)
             for model in (AKNN(7, exact=True), KNN(7))
@@ -31,12 +31,28 @@ def test_exact_aknn_is_knn(name):
         np.testing.assert_array_equal(exact, plain)
 
 
+@pytest.mark.parametrize("least", [7, 15])
+def test_aknn_is_knn_behind_the_literal_filter(least):
+    rng = np.random.default_rng(0)
+    X, Q, y = rng.random((150, 3)), rng.random((300, 3)), rng.integers(3, size=150)
+    model = AKNN(7, min_candidates=least).fit(X, y)
+    for query, shares in zip(Q, model.predict_proba(Q), strict=True):
+        kept = reference.annular_filter(X, model.centers_, query, least)
+        nearest = kept[np.linalg.norm(X[kept] - query, axis=1).argsort()[:7]]
+        assert shares == pytest.approx(np.bincount(y[nearest], minlength=3) / 7)
+
+
+def test_a_part_smaller_than_k_votes_whole():
+    model = RCKNN(16).fit(np.arange(16.0)[:, None], np.arange(16))
+    assert sorted(model.predict_proba([[3]])[0]) == pytest.approx([0] * 8 + [1 / 8] * 8)
+
+
 def test_lcknn_recovers_separate_groups_and_rcknn_does_not():
     X, y = make_blobs(64, centers=[[0, 0], [9, 0], [0, 9], [9, 9]], cluster_std=0.3, random_state=0)
     spectral, random = LCKNN(n_landmarks=24).fit(X, y), RCKNN().fit(X, y)
-    assert [len(set(spectral._y[part])) for part in spectral._parts] == [1] * 4
-    assert [len(part) for part in random._parts] == [16] * 4
-    assert all(len(set(random._y[part])) > 1 for part in random._parts)
+    assert [len(set(spectral._y[part])) for part in spectral._members] == [1] * 4
+    assert [part.sum() for part in random._members] == [16] * 4
+    assert all(len(set(random._y[part])) > 1 for part in random._members)
 
 
 def test_cmknn_matches_the_dense_iteration():

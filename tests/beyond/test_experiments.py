@@ -1,14 +1,15 @@
 import pandas as pd
 import pytest
 
-from knnbook.aaknn.protocol import each_split
 from knnbook.beyond.experiments import BASELINE, accuracies, gains
+from knnbook.core.splits import each_split
+from knnbook.datasets.tables import load
 from knnbook.estimators.simplex_knn.tuned_knn import TunedKNN
 
 
 def test_scores_come_from_the_test_rows_of_each_split():
     table = accuracies("iris", rows=600, scaling="z-score", seed=1)
-    splits = each_split("iris", 4, 1, "z-score")
+    splits = each_split(*load("iris"), 4, 1, "z-score")
     expected = [100 * TunedKNN().fit(s.X, s.y).score(s.Q, s.truth) for s in splits]
     assert list(table.accuracy[table.method == BASELINE]) == pytest.approx(expected)
 

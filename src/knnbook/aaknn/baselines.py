@@ -1,19 +1,21 @@
 """The classifiers that AAKNN is compared with, CM-KNN aside."""
 
 import numpy as np
-from scipy import sparse
+from scipy.cluster.vq import kmeans
 from scipy.spatial.distance import cdist
-from sklearn.cluster import KMeans
-from sklearn.preprocessing import normalize
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, gen_batches
 
 from knnbook.estimators.aaknn.classifier import row_count
-from knnbook.estimators.aaknn.filter import WIDTH, Balls, seed_centres
+from knnbook.estimators.aaknn.filter import WIDTH, AnnularFilter, Balls, seed_centres
 from knnbook.estimators.aaknn.solver import solve
-from knnbook.estimators.parameters import COUNT, NOT_NEGATIVE, POSITIVE
+from knnbook.estimators.parameters import COUNT, NOT_NEGATIVE, POSITIVE, StrOptions
 from knnbook.estimators.search import NeighborIndex
-from knnbook.estimators.vote import Tally, VotingClassifier, vote, vote_neighbours
+from knnbook.estimators.vote import Tally, VotingClassifier, vote_neighbours
+
+BATCH = 256  # queries whose distances to every row are held at once
+NEAR_LANDMARKS = 5  # a guess: the paper does not give it
+TINY = np.finfo(float).tiny  # keeps a sum of weights that all underflow from dividing by zero
 
 
 class KNN(VotingClassifier):
@@ -33,66 +35,88 @@ class KNN(VotingClassifier):
 
 
 class _RestrictedKNN(KNN):
-    """KNN among the rows that ``_allowed`` leaves to each query."""
+    """KNN among the rows that ``_allowed`` marks for each query."""
 
     _allowed_values = KNN._allowed_values | {"random_state": ["random_state"]}
 
-    def _allowed(self, y: np.ndarray) -> np.ndarray:
+    def _allowed(self, Q: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
     def _tally(self, Q: np.ndarray) -> Tally:
-        voters, distances = [], []
-        for y in Q:
-            rows = self._allowed(y)
-            squared = ((self._X[rows] - y) ** 2).sum(axis=1)
-            nearest = np.argsort(squared, kind="stable")[: self._k]
-            voters.append(rows[nearest])
-            distances.append(squared[nearest])
-        rows, starts, _ = Balls.listing(voters)
-        ballots = sparse.csr_array((np.ones(len(rows)), rows, np.r_[starts, len(rows)]))
-        return vote(ballots, np.concatenate(distances), self._y, len(self.classes_))
+        voters, squared = np.empty((len(Q), self._k), np.intp), np.empty((len(Q), self._k))
+        for batch in gen_batches(len(Q), BATCH):
+            left = np.where(
+                self._allowed(Q[batch]), cdist(Q[batch], self._X, "sqeuclidean"), np.inf
+            )
+            for place in range(self._k):  # a few passes cost less than a stable sort
+                nearest = np.arange(len(left)), left.argmin(axis=1)
+                voters[batch, place], squared[batch, place] = nearest[1], left[nearest]
+                left[nearest] = np.inf
+        votes = np.isfinite(squared).astype(float)  # fewer than K rows may be allowed
+        return vote_neighbours(squared, voters, self._y, len(self.classes_), votes)
 
 
-def _k_means(X: np.ndarray, k: int, rng: np.random.RandomState) -> KMeans:
-    """k-means, with fewer clusters than ``k`` if there are fewer distinct rows."""
+def _k_means(X: np.ndarray, k: int, rng: np.random.RandomState) -> np.ndarray:
+    """The centres, which are fewer than ``k`` if there are fewer distinct rows."""
     seeds = seed_centres(np.ascontiguousarray(X), k, rng)
-    return KMeans(len(seeds), init=seeds, n_init=1).fit(X)
+    if len(seeds) == 1:  # SciPy would read a single number as a count of clusters
+        return X.mean(axis=0, keepdims=True)
+    return kmeans(X, seeds, check_finite=False)[0]
 
 
 class AKNN(_RestrictedKNN):
-    """The annular filter around 4√n k-means centres, then KNN.
+    """The annular filter around k-means centres (by default 4√n), then KNN.
 
-    As printed, a ball will do once it holds max(√n, K) rows. With ``exact``, it must hold K rows
-    within d(c, y) of the query; the triangle inequality then makes them the K nearest of all.
+    As printed, a ball will do once it holds ``min_candidates`` rows (by default √n) and at least K.
+    With ``exact``, it must hold K rows within d(c, y) of the query; the triangle inequality then
+    makes them the K nearest of all. ``balls`` is as in ``AAKNNClassifier``.
     """
 
-    _allowed_values = _RestrictedKNN._allowed_values | {"exact": ["boolean"]}
+    _allowed_values = _RestrictedKNN._allowed_values | {
+        "exact": ["boolean"],
+        "n_centers": [COUNT, None],
+        "min_candidates": [COUNT, None],
+        "balls": [StrOptions({"replace", "accumulate"})],
+    }
 
     def __init__(
-        self, n_neighbors: int | None = None, exact: bool = False, random_state: int | None = 0
+        self,
+        n_neighbors: int | None = None,
+        exact: bool = False,
+        random_state: int | None = 0,
+        *,
+        n_centers: int | None = None,
+        min_candidates: int | None = None,
+        balls: str = "replace",
     ) -> None:
         self.n_neighbors = n_neighbors
         self.exact = exact
         self.random_state = random_state
+        self.n_centers = n_centers
+        self.min_candidates = min_candidates
+        self.balls = balls
 
     def _fit(self) -> None:
         super()._fit()
-        m, rng = int(np.ceil(4 * len(self._X) ** 0.5)), check_random_state(self.random_state)
-        self.centers_ = _k_means(self._X, m, rng).cluster_centers_
+        n = len(self._X)
+        m = row_count("n_centers", self.n_centers, 4 * n**0.5, n)
+        least = max(row_count("min_candidates", self.min_candidates, n**0.5, n), self._k)
+        self.centers_ = _k_means(self._X, m, check_random_state(self.random_state))
+        self._filter = AnnularFilter(self._index, self.centers_, least)
 
-    def _allowed(self, y: np.ndarray) -> np.ndarray:
-        to_centres = ((self.centers_ - y) ** 2).sum(axis=1)
-        for c in np.argsort(to_centres, kind="stable"):
-            rows = np.flatnonzero(
-                cdist(self.centers_[[c]], self._X, "sqeuclidean")[0] <= WIDTH * to_centres[c]
-            )
-            if self.exact:
-                enough = (((self._X[rows] - y) ** 2).sum(axis=1) <= to_centres[c]).sum() >= self._k
-            else:
-                enough = len(rows) >= max(len(self._X) ** 0.5, self._k)
-            if enough:
-                return rows
-        return np.arange(len(self._X))
+    def _allowed(self, Q: np.ndarray) -> np.ndarray:
+        if self.exact:
+            to_centres = cdist(Q, self.centers_, "sqeuclidean")
+            to_centres[to_centres < self._index.query(Q, self._k)[0][:, -1:]] = np.inf
+            balls = self._filter.balls(to_centres.argmin(axis=1), WIDTH * to_centres.min(axis=1))
+        elif self.balls == "accumulate":
+            balls = self._filter.accumulated(Q)
+        else:
+            balls = self._filter.balls(*self._filter.choose(Q))
+        allowed = np.zeros((len(Q), len(self._X)), bool)
+        for query, marks in enumerate(allowed):
+            marks[balls.of(query)] = True
+        return allowed
 
 
 class RCKNN(_RestrictedKNN):
@@ -109,11 +133,11 @@ class RCKNN(_RestrictedKNN):
         super()._fit()
         parts = max(round(len(self._X) ** 0.5 / 2), 1)
         labels = self._partition(parts, check_random_state(self.random_state))
-        self._parts = [np.flatnonzero(labels == part) for part in np.unique(labels)]
-        self.centers_ = np.array([self._X[rows].mean(axis=0) for rows in self._parts])
+        self._members = np.unique(labels)[:, None] == labels  # parts × rows
+        self.centers_ = self._members @ self._X / self._members.sum(axis=1, keepdims=True)
 
-    def _allowed(self, y: np.ndarray) -> np.ndarray:
-        return self._parts[((self.centers_ - y) ** 2).sum(axis=1).argmin()]
+    def _allowed(self, Q: np.ndarray) -> np.ndarray:
+        return self._members[cdist(Q, self.centers_).argmin(axis=1)]
 
 
 class LCKNN(RCKNN):
@@ -133,11 +157,13 @@ class LCKNN(RCKNN):
         self.random_state = random_state
 
     def _partition(self, parts: int, rng: np.random.RandomState) -> np.ndarray:
-        distances = cdist(self._X, _k_means(self._X, self.n_landmarks, rng).cluster_centers_)
-        near = distances.argsort(axis=1).argsort(axis=1) < 5
-        Z = normalize(near * np.exp(-0.5 * (distances / (distances.mean() or 1)) ** 2), "l1")
-        vectors = np.linalg.svd(Z / np.sqrt(Z.sum(axis=0) + 1e-300), full_matrices=False)[0]
-        return _k_means(vectors[:, :parts], parts, rng).labels_
+        distances = cdist(self._X, _k_means(self._X, self.n_landmarks, rng))
+        reach = np.sort(distances, axis=1)[:, :NEAR_LANDMARKS].max(axis=1, keepdims=True)
+        Z = (distances <= reach) * np.exp(-0.5 * (distances / (distances.mean() or 1)) ** 2)
+        Z /= Z.sum(axis=1, keepdims=True) + TINY
+        vectors = np.linalg.svd(Z / np.sqrt(Z.sum(axis=0) + TINY), full_matrices=False)[0]
+        embedded = vectors[:, :parts]
+        return cdist(embedded, _k_means(embedded, parts, rng)).argmin(axis=1)
 
 
 class KTree(VotingClassifier):

@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import AKNN, KNN
-from knnbook.aaknn.protocol import NEIGHBORS, Split, each_split
+from knnbook.aaknn.protocol import Reading, paper_aaknn
+from knnbook.core.splits import Split
 
 
 def _seconds(job: Callable[[], object]) -> float:
@@ -28,31 +29,34 @@ def _peak_bytes(job: Callable[[], object]) -> int:
         tracemalloc.stop()
 
 
-def _one_inverse(split: Split, Y: np.ndarray, steps: int) -> np.ndarray:
+def _one_inverse(split: Split, lambdas: np.ndarray, Y: np.ndarray, steps: int) -> np.ndarray:
     """Code the rows of Y with one n × n solve a step, which the ℓ2,1 penalty alone allows."""
     X = split.X
-    gram, targets = X @ X.T + split.lambda2 * X @ reference.laplacian(X) @ X.T, X @ Y.T
+    gram, targets = X @ X.T + lambdas[1] * X @ reference.laplacian(X) @ X.T, X @ Y.T
     W = np.ones_like(targets)
     for _ in range(steps + 1):
-        W = reference.reweighted_step(gram, targets, np.linalg.norm(W, axis=1), split.lambda1)
+        W = reference.reweighted_step(gram, targets, np.linalg.norm(W, axis=1), lambdas[0])
     return W
 
 
-def _algorithm_2(split: Split, centres: np.ndarray, y: np.ndarray, steps: int) -> np.ndarray:
+def _algorithm_2(
+    split: Split, lambdas: np.ndarray, centres: np.ndarray, y: np.ndarray, steps: int
+) -> np.ndarray:
     kept = reference.annular_filter(split.X, centres, y, int(np.ceil(len(split.X) ** 0.5)))
-    return reference.algorithm_1(split.X[kept], y, split.lambda1, split.lambda2, max_steps=steps)
+    return reference.algorithm_1(split.X[kept], y, lambdas[0], lambdas[1], max_steps=steps)
 
 
 def memory(dataset: str, *, seed: int) -> pd.DataFrame:
     """The peak of the arrays that one reweighting step allocates. Later steps need no more."""
-    split = next(each_split(dataset, 1, seed))
-    centres = split.aaknn().centers_
-    peaks = [_peak_bytes(partial(_algorithm_2, split, centres, y, 1)) for y in split.Q]
+    split = next(Reading().splits(dataset, 1, seed))
+    lambdas = Reading().lambdas(1, seed)[0]
+    centres = paper_aaknn(split.X, split.y, *lambdas).centers_
+    peaks = [_peak_bytes(partial(_algorithm_2, split, lambdas, centres, y, 1)) for y in split.Q]
     peak = {
         "AAKNN": np.mean(peaks),
         "AAKNN, largest query": max(peaks),
-        "CM-KNN": _peak_bytes(partial(_one_inverse, split, split.Q, 1)),
-        "kTree": _peak_bytes(partial(_one_inverse, split, split.X, 1)),
+        "CM-KNN": _peak_bytes(partial(_one_inverse, split, lambdas, split.Q, 1)),
+        "kTree": _peak_bytes(partial(_one_inverse, split, lambdas, split.X, 1)),
     }
     return pd.DataFrame(
         {"method": list(peak), "kilobytes": np.round(list(peak.values()), -3) / 1000}
@@ -61,18 +65,22 @@ def memory(dataset: str, *, seed: int) -> pd.DataFrame:
 
 def query_times(dataset: str, *, queries: int, steps: int, seed: int) -> pd.DataFrame:
     """Seconds per query. Every reweighted method takes ``steps`` steps: the a of §2.6."""
-    split = next(each_split(dataset, 1, seed))
+    split = next(Reading().splits(dataset, 1, seed))
+    lambdas = Reading().lambdas(1, seed)[0]
     X, y, Q, few = split.X, split.y, split.Q, split.Q[:queries]
-    ours = split.aaknn()
+    ours = paper_aaknn(split.X, split.y, *lambdas)
     jobs: dict[str, tuple[Callable[[], object], int]] = {
-        "KNN": (partial(KNN(NEIGHBORS).fit(X, y).predict, Q), len(Q)),
+        "KNN": (partial(KNN(7).fit(X, y).predict, Q), len(Q)),
         "AKNN": (
-            partial(AKNN(NEIGHBORS, exact=False, random_state=0).fit(X, y).predict, Q),
+            partial(AKNN(7, exact=False, random_state=0).fit(X, y).predict, Q),
             len(Q),
         ),
-        "AAKNN": (lambda: [_algorithm_2(split, ours.centers_, q, steps) for q in few], len(few)),
-        "CM-KNN": (partial(_one_inverse, split, Q, steps), len(Q)),
-        "CM-KNN, an inverse per query": (partial(_one_inverse, split, Q[:1], steps), 1),
+        "AAKNN": (
+            lambda: [_algorithm_2(split, lambdas, ours.centers_, q, steps) for q in few],
+            len(few),
+        ),
+        "CM-KNN": (partial(_one_inverse, split, lambdas, Q, steps), len(Q)),
+        "CM-KNN, an inverse per query": (partial(_one_inverse, split, lambdas, Q[:1], steps), 1),
         "AAKNN, our solver": (partial(ours.predict, Q), len(Q)),
     }
     rows = [(method, _seconds(job) / count) for method, (job, count) in jobs.items()]

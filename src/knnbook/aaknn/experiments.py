@@ -1,18 +1,19 @@
-"""The measurements behind Figures 1 to 6."""
+"""The measurements behind Figures 1 to 6. Keywords beyond those named make a ``Reading``."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from knnbook.aaknn import protocol
+from knnbook.aaknn import roc
 from knnbook.aaknn.baselines import AKNN, KNN, LCKNN, RCKNN, KTree
 from knnbook.aaknn.cmknn import CMKNN
-from knnbook.aaknn.protocol import Split, each_split, paper_aaknn
+from knnbook.aaknn.protocol import Ranges, Reading, kept_rows, paper_aaknn
+from knnbook.aaknn.voting import FilteredQueries
+from knnbook.core.splits import Split
 from knnbook.estimators.search import NeighborIndex
-
-Ranges = Sequence[Sequence[float]]
 
 
 def two_queries(*, seed: int, n_neighbors: int, lambda1: float, lambda2: float) -> pd.DataFrame:
@@ -22,9 +23,10 @@ def two_queries(*, seed: int, n_neighbors: int, lambda1: float, lambda2: float) 
     longest run that the vote overrules.
     """
     rng = np.random.default_rng(seed)
+    # Few enough points to tell apart by eye, in the unit square, with means a deviation apart.
     y = np.arange(60) % 2
     X = rng.normal(0.42 + 0.16 * y[:, None], 0.15, (60, 2))
-    Q = rng.uniform(0.3, 0.7, (200, 2))
+    Q = rng.uniform(0.3, 0.7, (200, 2))  # where the classes overlap
     neighbours = NeighborIndex(X).query(Q, n_neighbors)[1]
     votes = KNN(n_neighbors).fit(X, y).predict(Q)
     agrees = y[neighbours] == votes[:, None]
@@ -48,7 +50,7 @@ def two_queries(*, seed: int, n_neighbors: int, lambda1: float, lambda2: float) 
 
 def trace(dataset: str, *, query: int, lambda1: float, lambda2: float, seed: int) -> pd.DataFrame:
     """The counts at each step of the method, for one test row."""
-    split = next(each_split(dataset, 1, seed))
+    split = next(Reading().splits(dataset, 1, seed))
     if not 0 <= query < len(split.Q):
         raise ValueError(f"query must be from 0 to {len(split.Q) - 1}; got {query}.")
     model = paper_aaknn(split.X, split.y, lambda1, lambda2, random_state=seed)
@@ -67,107 +69,97 @@ def trace(dataset: str, *, query: int, lambda1: float, lambda2: float, seed: int
     return pd.DataFrame([counts])
 
 
-def lambda_grid(dataset: str, *, lambdas: Sequence[float], splits: int, seed: int) -> pd.DataFrame:
-    """RMSE on class numbers and on one-hot scores: mean and standard deviation over splits."""
-    rows = []
-    for split in each_split(dataset, splits, seed):
-        model = split.aaknn()
-        one_hot = np.eye(len(model.classes_))[split.truth]
+def lambda_grid(
+    dataset: str, *, lambdas: Sequence[float], splits: int, seed: int, **choices: Any
+) -> pd.DataFrame:
+    """For each split and pair of λ: the RMSE, the weights in a code, and the empty codes."""
+    reading, rows = Reading(**choices), []
+    for split in reading.splits(dataset, splits, seed):
+        queries = FilteredQueries(split, reading, split.number)
+        one_hot = np.eye(split.y.max() + 1)[split.truth]
         for lambda1, lambda2 in itertools.product(lambdas, lambdas):
-            shares = model.set_params(lambda1=lambda1, lambda2=lambda2).predict_proba(split.Q)
-            errors = shares.argmax(axis=1) - split.truth, shares - one_hot
-            rows.append([lambda1, lambda2, *(np.sqrt(np.mean(e**2)) for e in errors)])
-    cells = pd.DataFrame(rows, columns=["lambda1", "lambda2", "rmse", "rmse_one_hot"])
-    cells_by_lambda = cells.groupby(["lambda1", "lambda2"])
-    return cells_by_lambda.mean().assign(rmse_sd=cells_by_lambda["rmse"].std()).reset_index()
-
-
-def sparsity(dataset: str, *, lambdas: Sequence[float], splits: int, seed: int) -> pd.DataFrame:
-    """The mean number of non-zero weights in a code, and the share of empty codes, by λ₁."""
-    rows = []
-    for split in each_split(dataset, splits, seed):
-        model = split.aaknn()
-        for lambda1 in lambdas:
-            sizes = np.diff(model.set_params(lambda1=lambda1).sparse_codes(split.Q).indptr)
-            rows.append([lambda1, sizes.mean(), 100 * np.mean(sizes == 0)])
-    table = pd.DataFrame(rows, columns=["lambda1", "weights", "empty_percent"])
-    return table.groupby("lambda1", as_index=False).mean()
-
-
-def _votes(
-    split: Split, k: int, landmarks: Sequence[int], without: Sequence[str] = ()
-) -> Iterator[tuple[dict, np.ndarray]]:
-    """Each method's vote shares, under its name and landmark count."""
-    seed, lambda1, lambda2 = split.number, split.lambda1, split.lambda2
-    models = {
-        ("KNN", 0): KNN(k),
-        ("AKNN", 0): AKNN(k, exact=False, random_state=seed),
-        **{("LC-KNN", count): LCKNN(k, count, seed) for count in landmarks},
-        ("RC-KNN", 0): RCKNN(k, seed),
-        ("CM-KNN", 0): CMKNN(lambda1, lambda1 / 10, lambda2, k),
-        ("kTree", 0): KTree(lambda1, lambda2),
-        ("AAKNN", 0): split.aaknn(n_neighbors=k),
-    }
-    for (method, count), model in models.items():
-        if method not in without:
-            labels = {"split": split.number, "method": method, "landmarks": count}
-            yield labels, model.fit(split.X, split.y).predict_proba(split.Q)
-
-
-def accuracies(
-    dataset: str,
-    *,
-    n_neighbors: int,
-    landmarks: Sequence[int],
-    ranges: Ranges,
-    splits: int,
-    seed: int,
-) -> pd.DataFrame:
-    """Each method on each split: accuracy, ROC area, and how often it agrees with two others."""
-    rows = []
-    for split in each_split(dataset, splits, seed, ranges=ranges):
-        knn = KNN(n_neighbors).fit(split.X, split.y).predict(split.Q)
-        for labels, shares in _votes(split, n_neighbors, landmarks):
-            scores = {
-                "accuracy": protocol.accuracy(shares, split.truth),
-                "auc": protocol.auc(shares, split.truth),
-                "as_knn_percent": protocol.accuracy(shares, knn),
-                "as_majority_percent": protocol.accuracy(shares, np.bincount(split.y).argmax()),
-            }
-            rows.append(labels | scores)
-    return pd.DataFrame(rows)
-
-
-def roc_curves(
-    dataset: str,
-    *,
-    n_neighbors: int,
-    landmarks: Sequence[int],
-    ranges: Ranges,
-    splits: int,
-    seed: int,
-) -> pd.DataFrame:
-    """Each split's accuracy and ROC area, and its true positive rates in columns ``tpr_<fpr>``."""
-    grid, rows = np.linspace(0, 1, 21), []
-    for split in each_split(dataset, splits, seed, ranges=ranges):
-        for labels, shares in _votes(split, n_neighbors, landmarks, ["AKNN", "CM-KNN", "kTree"]):
-            scores = {f.__name__: f(shares, split.truth) for f in (protocol.accuracy, protocol.auc)}
-            curve = zip(grid, protocol.roc(shares, split.truth, grid).round(3), strict=True)
-            rows.append(labels | scores | {f"tpr_{x:.2f}": y for x, y in curve})
-    return pd.DataFrame(rows)
-
-
-def rows_used(dataset: str, *, centres_per_root: float, splits: int, seed: int) -> pd.DataFrame:
-    """How many training rows the filter keeps for each query."""
-    tables = []
-    for split in each_split(dataset, splits, seed):
-        n = len(split.X)
-        m = min(int(np.ceil(centres_per_root * n**0.5)), n)
-        model = split.aaknn(n_centers=m)
-        kept = np.diff(model.candidates(split.Q).indptr)
-        tables.append(
-            pd.DataFrame(
-                {"split": split.number, "query": range(len(kept)), "kept": kept, "rows": n}
+            shares, coded, weights = queries.answer(lambda1, lambda2)
+            rows.append(
+                {
+                    "split": split.number,
+                    "lambda1": lambda1,
+                    "lambda2": lambda2,
+                    "rmse_numbers": np.sqrt(np.mean((shares.argmax(axis=1) - split.truth) ** 2)),
+                    "rmse_shares": np.sqrt(np.mean((shares - one_hot) ** 2)),
+                    "weights": weights.mean(),
+                    "empty_percent": _percent(~coded),
+                }
             )
-        )
+    return pd.DataFrame(rows)
+
+
+def scores(
+    dataset: str,
+    *,
+    landmarks: Sequence[int],
+    ranges: Ranges,
+    splits: int,
+    seed: int,
+    **choices: Any,
+) -> pd.DataFrame:
+    """AAKNN and the methods with a fixed K on each split: accuracy, and the ROC curve."""
+    reading, rows = Reading(**choices), []
+    k, lambdas = reading.n_neighbors, reading.lambdas(splits, seed, ranges)
+    for split in reading.splits(dataset, splits, seed):
+        state = split.number
+        models = {
+            ("KNN", 0): KNN(k),
+            ("AKNN", 0): AKNN(k, False, state, **reading.filter(len(split.X))),
+            **{("LC-KNN", count): LCKNN(k, count, state) for count in landmarks},
+            ("RC-KNN", 0): RCKNN(k, state),
+        }
+        votes = {
+            key: model.fit(split.X, split.y).predict_proba(split.Q) for key, model in models.items()
+        }
+        aaknn = FilteredQueries(split, reading, state).answer(*lambdas[split.number])
+        votes["AAKNN", 0], knn = aaknn.shares, votes["KNN", 0].argmax(axis=1)
+        for (method, count), shares in votes.items():
+            answers = shares.argmax(axis=1)
+            row = _accuracy(split, method, answers) | {
+                "landmarks": count,
+                "as_knn_percent": _percent(answers == knn),
+                "as_majority_percent": _percent(answers == np.bincount(split.y).argmax()),
+                "coded_percent": _percent(aaknn.coded),
+                "coded_right_percent": _percent(aaknn.coded & (answers == split.truth)),
+            }
+            rows.append(row | roc.summary(shares, split.truth))
+    return pd.DataFrame(rows)
+
+
+def batch_scores(
+    dataset: str, *, method: str, ranges: Ranges, splits: int, seed: int, **choices: Any
+) -> pd.DataFrame:
+    """The accuracy on the same splits of CM-KNN or kTree, which code by all the training rows."""
+    reading, rows = Reading(**choices), []
+    lambdas = reading.lambdas(splits, seed, ranges)
+    for split in reading.splits(dataset, splits, seed):
+        lambda1, lambda2 = lambdas[split.number]
+        model = {
+            "CM-KNN": CMKNN(lambda1, lambda1 / 10, lambda2, reading.n_neighbors),
+            "kTree": KTree(lambda1, lambda2),
+        }[method].fit(split.X, split.y)
+        rows.append(_accuracy(split, method, model.predict(split.Q)) | {"landmarks": 0})
+    return pd.DataFrame(rows)
+
+
+def rows_used(dataset: str, *, splits: int, seed: int, **choices: Any) -> pd.DataFrame:
+    """How many training rows the filter keeps for each query."""
+    reading, tables = Reading(**choices), []
+    for split in reading.splits(dataset, splits, seed):
+        kept = np.diff(kept_rows(split, reading, split.number).indptr)
+        columns = {"split": split.number, "query": range(len(kept)), "kept": kept}
+        tables.append(pd.DataFrame(columns | {"rows": len(split.X)}))
     return pd.concat(tables)
+
+
+def _accuracy(split: Split, method: str, answers: np.ndarray) -> dict[str, Any]:
+    return {"split": split.number, "method": method, "accuracy": _percent(answers == split.truth)}
+
+
+def _percent(marks: np.ndarray) -> float:
+    return float(100 * marks.mean())

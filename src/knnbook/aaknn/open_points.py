@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knnbook.aaknn import protocol, reference
+from knnbook.aaknn import reference, roc
 from knnbook.aaknn.baselines import AKNN, KNN
-from knnbook.aaknn.protocol import NEIGHBORS, each_split, paper_aaknn
+from knnbook.aaknn.protocol import Reading, paper_aaknn
 
 
 def _readings(scaling: str, n: int, k: int) -> dict[str, dict[str, Any]]:
@@ -36,22 +36,25 @@ def _readings(scaling: str, n: int, k: int) -> dict[str, dict[str, Any]]:
 def alternatives(dataset: str, *, n_neighbors: int, splits: int, seed: int) -> pd.DataFrame:
     """AAKNN under each reading, with its lead over the baselines on the same scaled split."""
     rows = []
-    for scaling in protocol.SCALERS:
-        for split in each_split(dataset, splits, seed, scaling):
-            number, X, y, Q, truth, *_ = split
+    for scaling in ("min-max", "z-score", "unit length"):
+        for split in Reading(scaling=scaling).splits(dataset, splits, seed):
+            number, X, y, Q, truth = split
+            lambda1, lambda2 = Reading().lambdas(splits, seed)[number]
+            own = {"lambda1": lambda1, "lambda2": lambda2, "random_state": number}
             aknn = AKNN(n_neighbors, exact=False, random_state=number).fit(X, y).predict_proba(Q)
             knn = KNN(n_neighbors).fit(X, y).predict_proba(Q)
             for reading, changes in _readings(scaling, len(X), n_neighbors).items():
-                model = split.aaknn(n_neighbors=n_neighbors, **changes)
+                model = paper_aaknn(X, y, n_neighbors=n_neighbors, **own | changes)
                 shares = model.predict_proba(Q)
-                accuracy = protocol.accuracy(shares, truth)
+                accuracy = 100 * np.mean(shares.argmax(axis=1) == truth)
                 rows.append(
                     {
                         "reading": reading,
                         "split": number,
                         "accuracy": accuracy,
-                        "accuracy_lead": accuracy - protocol.accuracy(aknn, truth),
-                        "auc_lead": protocol.auc(shares, truth) - protocol.auc(knn, truth),
+                        "accuracy_lead": accuracy - 100 * np.mean(aknn.argmax(axis=1) == truth),
+                        "auc_lead": roc.summary(shares, truth)["shares_auc"]
+                        - roc.summary(knn, truth)["shares_auc"],
                         "reduction": 100 * (1 - model.candidates(Q).mean()),
                         "empty_percent": 100 * np.mean(np.diff(model.ballots(Q).indptr) == 0),
                     }
@@ -63,7 +66,7 @@ def against_algorithm_1(
     dataset: str, *, queries: int, lambda1: float, lambda2: float, seed: int
 ) -> pd.DataFrame:
     """The exact code beside Algorithm 1's on a few queries, and the size of the Laplacian term."""
-    _, X, y, Q, *_ = next(each_split(dataset, 1, seed))
+    _, X, y, Q, *_ = next(Reading().splits(dataset, 1, seed))
     model, Q = paper_aaknn(X, y, lambda1, lambda2), Q[:queries]
     rows = []
     kept, ballots = model.candidates(Q).toarray(), model.ballots(Q).toarray()
@@ -73,7 +76,7 @@ def against_algorithm_1(
         printed = (
             KNN(voters.sum()).fit(X[mask][voters], y[mask][voters])
             if voters.any()
-            else KNN(NEIGHBORS).fit(X, y)
+            else KNN(7).fit(X, y)
         )
         rows.append(
             {

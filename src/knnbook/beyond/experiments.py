@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.metrics import balanced_accuracy_score
 
-from knnbook.aaknn.protocol import each_split
 from knnbook.core.intervals import over_splits
+from knnbook.core.splits import each_split
 from knnbook.datasets.tables import load
 from knnbook.estimators.simplex_knn.classifier import SimplexKNNClassifier
 from knnbook.estimators.simplex_knn.tuned_knn import TunedKNN
@@ -49,7 +49,7 @@ def _scores(
     """Split the set until about ``rows`` rows have been dealt: small sets need more splits."""
     splits = int(np.clip(round(rows / len(load(dataset)[1])), FEWEST_SPLITS, MOST_SPLITS))
     results = []
-    for split in each_split(dataset, splits, seed, scaling):
+    for split in each_split(*load(dataset), splits, seed, scaling):
         Q, truth = split.Q[:MOST_QUERIES], split.truth[:MOST_QUERIES]
         for method, model in models.items():
             predicted = model.fit(split.X, split.y).predict(Q)

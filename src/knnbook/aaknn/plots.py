@@ -1,0 +1,159 @@
+"""The figures and tables of the adaptive-K pages, drawn from the measured tables."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from knnbook.aaknn.evidence import PAIR, Listed, at_listed, best_landmarks, by_set
+from knnbook.aaknn.protocol import STABLE
+from knnbook.aaknn.roc import FALSE_RATES
+from knnbook.report import style
+
+CLASS_NAMES = ["blue", "orange"]  # the first two of ``style.CLASSES``
+METHODS = ["KNN", "AKNN", "LC-KNN", "RC-KNN", "CM-KNN", "kTree", "AAKNN"]
+PALE = "#EBEBEB"
+
+
+def _finish(figure: Figure, axes: Axes, x: str, y: str, columns: int) -> Figure:
+    """Label the panels together, with the legend of ``axes`` above them."""
+    figure.supxlabel(x)
+    figure.supylabel(y)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
+    return figure
+
+
+def means(table: pd.DataFrame, values: str, columns: str = "method") -> pd.DataFrame:
+    """The mean of ``values``, with a row for each set."""
+    cells = table.pivot_table(values, "dataset", columns, sort=False)
+    return cells.rename(index=style.title).rename_axis(index=None, columns=None)
+
+
+def voters(table: pd.DataFrame) -> Figure:
+    figure, grid = plt.subplots(2, 2, figsize=(7, 6.8), sharex=True, sharey=True)
+    for row, method in zip(grid, ["KNN", "AAKNN"], strict=True):
+        for axes, (kind, points) in zip(row, table.groupby("query"), strict=True):
+            first, voting = points.iloc[0], points[points[f"{method}_voter"]]
+            query = first.query_x1, first.query_x2
+            for label, marker in enumerate(["o", "s"]):
+                group, colour = points[points.label == label], style.CLASSES[label]
+                alpha = np.where(group.candidate | (method == "KNN"), 1, 0.2)
+                axes.scatter(group.x1, group.x2, 20, colour, marker=marker, alpha=alpha, lw=0)
+            for voter in voting.itertuples():
+                axes.plot([query[0], voter.x1], [query[1], voter.x2], c="k", lw=0.8)
+            axes.scatter(voting.x1, voting.x2, 80, "none", edgecolors="k", label="Voter")
+            axes.scatter(*query, 80, style.RED, marker="^", zorder=3, label="Query")
+            answer = CLASS_NAMES[first[f"{method}_answer"]]
+            axes.set(title=f"{method}, {kind} query: K = {len(voting)}, {answer}", aspect="equal")
+    return _finish(figure, axes, "Feature 1", "Feature 2", 2)
+
+
+def flowchart(once: Mapping[str, str], each_query: Mapping[str, str]) -> Figure:
+    """A box for each step, one unit apart, with its note beside it."""
+    figure, axes = plt.subplots()
+    steps, middle = {**once, **each_query}, 0.23
+    arrow = {"arrowstyle": "->", "color": "k"}
+    for place, (step, note) in enumerate(steps.items()):
+        box = {"boxstyle": "round,pad=0.6", "fc": PALE if step in once else "#FBE3D3", "ec": "grey"}
+        axes.text(middle, place, step, ha="center", va="center", bbox=box)
+        axes.text(2 * middle, place, note, va="center")
+        if place:
+            axes.annotate("", (middle, place - 0.28), (middle, place - 0.72), arrowprops=arrow)
+    axes.set_ylim(len(steps) - 0.5, -0.5)
+    axes.set_axis_off()
+    return figure
+
+
+def errors(grid: pd.DataFrame, error: str, lowest: Listed, small: Listed) -> Figure:
+    values = np.unique(grid.lambda1)
+    stable = np.flatnonzero((values >= STABLE[0][0]) & (values <= STABLE[0][1]))
+    marks = {"Paper: lowest": (lowest, "o"), "Paper: fairly small": (small, "s")}
+    figure, panels = style.panels(grid.dataset, sharex=True)
+    for name, rows in by_set(grid).items():
+        axes, curve = panels[name], rows.groupby(PAIR)[error].mean()
+        for lambda2, colour in zip(values, sns.color_palette("viridis", len(values)), strict=True):
+            axes.plot(curve.xs(lambda2, level=1).to_numpy(), c=colour, label=f"λ₂ = {lambda2:g}")
+        if len(stable):
+            axes.axvspan(stable[0], stable[-1], color=PALE, zorder=0, label="Paper: stable")
+        for label, (listed, marker) in marks.items():
+            points = at_listed(curve, listed.get(name, []))
+            places = np.searchsorted(values, points.index.get_level_values(0))
+            colour = style.RED if listed is lowest else style.BLACK
+            axes.plot(places, points, marker, c=colour, mfc="none", ms=5, label=label)
+        axes.set_xticks(range(len(values)), [f"{value:g}" for value in values], size=8)
+    return _finish(figure, axes, "λ₁", "RMSE", 5)
+
+
+def accuracies(scores: pd.DataFrame, gain: float) -> Figure:
+    """The sets along x, as in the paper; beneath, how often AAKNN's code is empty."""
+    scores = best_landmarks(scores)
+    scores = pd.concat([scores, scores.groupby(["method", "split"], as_index=False).mean(True)])
+    scores = scores.fillna({"dataset": "mean"}).reset_index(drop=True)
+    figure, (axes, below) = plt.subplots(2, figsize=(7.5, 5.6), sharex=True, height_ratios=[4, 1])
+    by_method = scores.groupby(["method", "dataset"], sort=False).accuracy
+    centres, spreads = by_method.mean(), by_method.std()
+    places = np.arange(len(centres["AAKNN"]))
+    for method, shift in zip(METHODS, np.linspace(-0.3, 0.3, len(METHODS)), strict=True):
+        look = {"fmt": "o", "ms": 5, "lw": 1, "c": style.METHODS[method], "label": method}
+        axes.errorbar(places + shift, centres[method], spreads[method], **look)
+    published = {"color": style.RED, "ls": "--", "label": f"Paper: AKNN + {gain:g} on average"}
+    axes.hlines(centres["AKNN"] + gain, places - 0.4, places + 0.4, lw=1.2, **published)
+    axes.set(ylabel="Accuracy (%)")
+    empty = 100 - means(scores, "coded_percent")["AAKNN"]
+    below.bar_label(below.bar(places, empty, 0.5, color=style.RED), fmt="%.0f")
+    below.set(ylabel="AAKNN's\nfallback (%)", ylim=(0, 125), yticks=[0, 100])
+    below.set_xticks(places, empty.index)
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure
+
+
+def on_coded_queries(scores: pd.DataFrame) -> pd.DataFrame:
+    coded = means(scores, "coded_percent")["AAKNN"]
+    right = means(scores, "coded_right_percent")[["KNN", "AKNN", "AAKNN"]]
+    return pd.concat([coded.rename("Coded"), 100 * right.div(coded, axis=0)], axis=1)
+
+
+def rows_used(used: pd.DataFrame, reductions: Mapping[str, float]) -> Figure:
+    figure, panels = style.panels(used.dataset)
+    for name, rows in by_set(used).items():
+        axes, n = panels[name], rows["rows"].iloc[0]
+        first = rows.kept[rows.split == 0]
+        axes.stairs(first, fill=True, color=style.RED, alpha=0.45, label="AAKNN, first split")
+        axes.axhline(n, c=style.METHODS["CM-KNN"], lw=2, label="CM-KNN: every row")
+        axes.axhline(rows.kept.mean(), c=style.RED, label="AAKNN, our mean")
+        published = n * (1 - reductions.get(name, np.nan) / 100)
+        axes.axhline(published, c=style.BLACK, ls="--", label="AAKNN, the paper's mean")
+    return _finish(figure, axes, "Query", "Training rows used", 2)
+
+
+def roc_curves(scores: pd.DataFrame, roc_of: str) -> Figure:
+    """The legend lists the methods in the paper's order of area."""
+    ranks = {"AAKNN": "largest", "KNN": "second", "LC-KNN": "smallest", "RC-KNN": "smallest"}
+    figure, panels = style.panels(scores.dataset, sharex=True, sharey=True)
+    for name, rows in by_set(best_landmarks(scores)).items():
+        axes = panels[name]
+        axes.plot([0, 1], [0, 1], c=PALE)
+        for (method, rank), dashes in zip(ranks.items(), ["-", "--", ":", "-."], strict=True):
+            rates = rows[rows.method == method].filter(like=f"{roc_of}_tpr_")
+            mean, spread, colour = rates.mean(), rates.std(), style.METHODS[method]
+            axes.plot(FALSE_RATES, mean, dashes, c=colour, label=f"{method} (paper: {rank} area)")
+            axes.fill_between(FALSE_RATES, mean - spread, mean + spread, fc=colour, alpha=0.12)
+        axes.set(xlim=(0, 1), ylim=(0, 1.02), xticks=[0, 0.5, 1])
+    return _finish(figure, axes, "False positive rate", "True positive rate", 2)
+
+
+def growth(steps: pd.DataFrame) -> Figure:
+    figure, axes = plt.subplots(figsize=(6, 3.4))
+    x, milliseconds = steps["rows"], 1000 * steps.seconds
+    axes.loglog(x, milliseconds, "o-", c=style.RED, label="Measured")
+    cubic = milliseconds.iloc[-1] * (x / x.iloc[-1]) ** 3
+    axes.loglog(x, cubic, "--", c=style.BLACK, label="Paper: x³")
+    axes.set(xlabel="Rows kept, x", ylabel="Time for one step (ms)")
+    axes.set_xticks(x, x)
+    axes.set_xticks([], minor=True)
+    axes.legend()
+    return figure

@@ -1,0 +1,29 @@
+"""ROC curves of a vote. They stand in for ``sklearn.metrics.roc_curve``, which is slower."""
+
+import numpy as np
+
+FALSE_RATES = np.linspace(0, 1, 21)  # where a curve is recorded: enough to draw it
+DIGITS = 6  # shares are rounded, which undoes the last bit that settles a tied vote
+
+
+def summary(shares: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """The area in percent and the true positive rates, of the vote's shares and of its answers.
+
+    Of two classes the rarer is the positive one. More are each set against the rest, and averaged.
+    """
+    counts, columns = np.bincount(truth), {}
+    positives = [counts.argmin()] if len(counts) == 2 else np.flatnonzero(counts)
+    answers = np.eye(shares.shape[1])[shares.argmax(axis=1)]
+    for name, scores in {"shares": shares.round(DIGITS), "answers": answers}.items():
+        curves = [corners(scores[:, label], truth == label) for label in positives]
+        columns[f"{name}_auc"] = 100 * np.mean([np.trapezoid(y, x) for x, y in curves])
+        rates = np.mean([np.interp(FALSE_RATES, x, y) for x, y in curves], axis=0).round(3)
+        columns |= {f"{name}_tpr_{x:.2f}": y for x, y in zip(FALSE_RATES, rates, strict=True)}
+    return columns
+
+
+def corners(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The false and the true positive rate, as the threshold falls past each distinct score."""
+    level = 1 + np.unique(-scores, return_inverse=True)[1]  # level 0 is the corner (0, 0)
+    false, true = (np.bincount(level, side).cumsum() for side in (~positive, positive))
+    return false / false[-1], true / true[-1]
