@@ -100,9 +100,8 @@ def find_separator(path: Path, text: str) -> str:
     sample = "".join(io.StringIO(top).readlines(20_000))
     if re.search(r"(?im)^@relation\s", sample):
         raise InputError(f"{path.name} is an ARFF file. Save it as CSV, as Weka can.")
-    first, *lines = [line for line in sample.splitlines() if line.strip() and line[0] != "#"] or [
-        ""
-    ]
+    filled = [line for line in sample.splitlines() if line.strip() and line[0] != "#"]
+    first, *lines = filled or [""]
     words, tabs = {len(line.split()) for line in lines}, {line.count("\t") for line in lines}
     even_tabs = len(tabs) == 1 and tabs != {0}
     dialect = clevercsv.Sniffer().sniff(sample or "\n", list(",;\t|"))
