@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from knnbook.estimators.search import NeighborIndex
@@ -60,3 +61,23 @@ def test_bad_input_is_named():
         index.query(np.eye(2), 1)
     with pytest.raises(ValueError, match="Q must be finite"):
         index.query([[0, np.nan, 0]], 1)
+
+
+@pytest.mark.parametrize("kind", ["copies", "grid"])
+def test_ties_cost_the_tree_a_few_candidates_for_each_row(kind, monkeypatch):
+    grid = np.indices((100, 100)).reshape(2, -1).T
+    X = grid if kind == "grid" else grid % 2
+    asked, query = [], KDTree.query
+
+    def counted(tree, Q, count):
+        assert len(np.unique(tree.data, axis=0)) == tree.n  # SciPy compares every two copies
+        asked.append(len(Q) * count)
+        return query(tree, Q, count)
+
+    monkeypatch.setattr(KDTree, "query", counted)
+    _, indices = NeighborIndex(X).others(5)
+    assert 0 < sum(asked) < 50 * len(X)
+    rows = np.arange(0, len(X), 97)
+    table = cdist(X[rows], X, "sqeuclidean")
+    table[np.arange(len(rows)), rows] = np.inf
+    np.testing.assert_array_equal(indices[rows], by_sorting(table, 5)[1])

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from knnbook.estimators.search import NeighborIndex
-from knnbook.estimators.simplex import simplex_codes
+from knnbook.estimators.simplex import minimise_on_simplex, simplex_codes
 
 
-@pytest.mark.parametrize("lam, ridge", [(0, 0), (1e-9, 0), (1e-4, 0), (1, 0), (100, 0), (0.1, 0.1)])
+@pytest.mark.parametrize(
+    "lam, ridge", [(0, 0), (1e-9, 0), (1e-4, 0), (1, 0), (100, 0), (0.1, 0.1), (0, 0.05), (1, 4)]
+)
 @pytest.mark.parametrize("d, k", [(1, 5), (2, 40), (5, 10), (30, 100), (200, 20)])
 @pytest.mark.parametrize("kind", ["plain", "ties", "flat", "scales"])
 def test_weights_meet_the_optimality_conditions(kind, d, k, lam, ridge):
@@ -38,3 +40,10 @@ def test_two_neighbours_by_hand():
 def test_an_index_outside_the_rows_is_refused():
     with pytest.raises(ValueError, match="indices must be from 0 to 1, got 0 to 2"):
         simplex_codes(np.eye(2), np.eye(2), np.array([[0], [2]]), 0.1)
+
+
+def test_both_starts_reach_the_projection_onto_the_simplex():
+    # With H = I and c = -v, the answer is v less a constant, cut off at 0.
+    H, c = np.eye(4)[None], -np.array([[0.9, -1.0, 0.5, 0.1]])
+    for from_all in True, False:
+        np.testing.assert_allclose(minimise_on_simplex(H, c, from_all), [[0.7, 0, 0.3, 0]])

@@ -31,6 +31,6 @@ def _digest_of_imports(function: Callable) -> str:
     for value in function.__globals__.values():
         if is_jitted(value) and value.__module__ != function.__module__:
             source = Path(inspect.getfile(value.py_func)).read_bytes()
-            names = digest + value.__qualname__  # which ends in the digest of its own imports
+            names = digest + value.py_func.__qualname__  # it ends in the digest of its own imports
             digest = "_" + hashlib.sha256(names.encode() + source).hexdigest()[:8]
     return digest

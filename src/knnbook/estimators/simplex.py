@@ -5,7 +5,11 @@ import numpy as np
 from knnbook.estimators.kernels import kernel
 from knnbook.estimators.threads import map_blocks
 
-TOLERANCE = 1e-12
+TOLERANCE = 1e-12  # a slope this small beside the objective's terms is rounding
+BLOCK = 2**16  # entries of Gram matrices held at a time: they stay in the processor's cache
+FIRM_RIDGE = 0.05  # from here up, a Gram matrix in units of its mean diagonal is far from singular
+
+solver_kernel = kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 def simplex_codes(
@@ -34,71 +38,130 @@ def simplex_codes(
         raise ValueError(
             f"indices must be from 0 to {len(X) - 1}, got {indices.min()} to {indices.max()}."
         )
-    weights = np.zeros(indices.shape)
-    terms = float(lam), float(ridge), bool(squared)
-    map_blocks(lambda b: _code(Q[b], X, indices[b], *terms, weights[b]), len(Q), 512)
+    weights, k = np.empty(indices.shape), indices.shape[1]
+
+    def work(b: slice) -> None:
+        grams, costs = _problems(Q[b], X, indices[b], float(lam), float(ridge), bool(squared))
+        weights[b] = minimise_on_simplex(grams, costs, mostly_positive(lam, ridge))
+
+    map_blocks(work, len(Q), BLOCK // k**2 + 1)
     return weights
 
 
-@kernel(fastmath={"reassoc", "contract"})
-def _code(
-    Q: np.ndarray,
-    X: np.ndarray,
-    indices: np.ndarray,
-    lam: float,
-    ridge: float,
-    squared: bool,
-    weights: np.ndarray,
-) -> None:
-    """Write each problem as min a'Ha + 2c'a, in units of the mean squared distance."""
-    k, d = indices.shape[1], X.shape[1]
-    D, H, c = np.empty((k, d)), np.empty((k, k)), np.empty(k)
-    L, p, support = np.empty((k, k)), np.empty((2, k)), np.empty(k, np.intp)
-    for q in range(len(Q)):
+def mostly_positive(lam: float, ridge: float) -> bool:
+    """Whether the ridge, which spreads the weight, is firm and outweighs ``lam``."""
+    return bool(ridge >= max(lam, FIRM_RIDGE))
+
+
+@solver_kernel
+def _problems(
+    Q: np.ndarray, X: np.ndarray, indices: np.ndarray, lam: float, ridge: float, squared: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's H and c, in units of its mean squared distance."""
+    (n, k), d = indices.shape, X.shape[1]
+    H, c, offsets = np.empty((n, k, k)), np.empty((n, k)), np.empty((k, d))
+    for q in range(n):
         mean = 0.0
         for i in range(k):
             row = indices[q, i]
             for f in range(d):
-                D[i, f] = X[row, f] - Q[q, f]
+                offsets[i, f] = X[row, f] - Q[q, f]
             for j in range(i + 1):
                 product = 0.0
                 for f in range(d):
-                    product += D[i, f] * D[j, f]
-                H[i, j] = product
-            mean += H[i, i] / k
-        if mean < 1e-300:
-            weights[q] = 1 / k
-            continue
+                    product += offsets[i, f] * offsets[j, f]
+                H[q, i, j] = product
+            mean += H[q, i, i] / k
+        coincide = mean < 1e-300  # then a ridge alone is left, which shares the weight equally
         for i in range(k):
-            c[i] = lam / 2 * ((H[i, i] if squared else np.sqrt(H[i, i])) / mean)
+            distance = H[q, i, i] if squared else np.sqrt(H[q, i, i])
+            c[q, i] = 0.0 if coincide else lam / 2 * (distance / mean)
             for j in range(i + 1):
-                H[i, j] = H[j, i] = H[i, j] / mean
-            H[i, i] += ridge
-        _minimise(H, c, weights[q], L, p, support)
+                H[q, i, j] = H[q, j, i] = 0.0 if coincide else H[q, i, j] / mean
+            H[q, i, i] += 1.0 if coincide else ridge
+    return H, c
 
 
-@kernel(error_model="numpy")
-def _minimise(
+@solver_kernel
+def minimise_on_simplex(H: np.ndarray, c: np.ndarray, from_all: bool) -> np.ndarray:
+    """For each Gram matrix ``H[q]``, the weights a ≥ 0, Σa = 1 that minimise aᵀHa + 2cᵀa.
+
+    ``from_all`` starts from every point, not from one. That is quicker where most weights end up
+    positive, and needs H to be definite. SciPy's nearest call, ``nnls``, takes one problem at a
+    time, and a factor of H.
+    """
+    n, k = c.shape
+    weights = np.zeros((n, k))
+    L, p, support = np.empty((k, k)), np.empty((2, k)), np.empty(k, np.intp)
+    for q in range(n):
+        if from_all:
+            size = _start_from_all(H[q], c[q], weights[q], L, p, support)
+        else:
+            size = _start_from_one(H[q], c[q], weights[q], support)
+        if size < k:
+            _descend(H[q], c[q], weights[q], L, p, support, size)
+    return weights
+
+
+@kernel(inline="always")
+def _start_from_one(H: np.ndarray, c: np.ndarray, a: np.ndarray, support: np.ndarray) -> int:
+    """Put all the weight on the best vertex. Returns the size of the support."""
+    best = 0
+    for j in range(len(c)):
+        if H[j, j] + 2 * c[j] < H[best, best] + 2 * c[best]:
+            best = j
+    a[best], support[0] = 1.0, best
+    return 1
+
+
+@kernel(fastmath={"contract"}, error_model="numpy")  # its sums are too short to gain by reordering
+def _start_from_all(
     H: np.ndarray, c: np.ndarray, a: np.ndarray, L: np.ndarray, p: np.ndarray, support: np.ndarray
-) -> None:
-    """From the best vertex, bring in the steepest neighbour until none lowers the objective.
+) -> int:
+    """Solve as if weights could be negative, and drop the points whose are, until none is."""
+    size, factored, least = len(c), 0, c.min()
+    for j in range(size):
+        support[j] = j
+    while True:
+        _factor(H, 0.0, support, factored, size, L)
+        for i in range(size):
+            p[0, i] = least - c[support[i]]  # a constant changes nothing, and this one saves digits
+        _solve_summing_to_one(L, size, p, 0.0)
+        kept = factored = 0
+        for i in range(size):
+            if p[0, i] > 0:
+                support[kept] = support[i]
+                kept += 1
+                factored += kept == i + 1  # rows of L stay good up to the first point dropped
+        if kept == size:
+            for i in range(size):
+                a[support[i]] = p[0, i]
+            return size
+        size = kept
+
+
+@solver_kernel
+def _descend(
+    H: np.ndarray, c: np.ndarray, a: np.ndarray, L: np.ndarray, p: np.ndarray, support: np.ndarray,
+    size: int,
+) -> None:  # fmt: skip
+    """Bring in the steepest point until none lowers the objective.
 
     The gradient stays level over the support, whose points stay affinely independent: a
     newcomer that depends on them meets no curvature, so it pushes one of them out first.
     """
-    k, new, size, factored = len(c), 0, 0, 0
-    for j in range(k):
-        if H[j, j] + 2 * c[j] < H[new, new] + 2 * c[new]:
-            new = j
-    a[new], shift = 1.0, H[new, new]
-    for _ in range(50 * k):
-        support[size] = new
-        size += 1
+    # Added to all of H, this changes nothing on the simplex, and makes H definite on the support.
+    shift, factored = H[support[0], support[0]], 0
+    for _ in range(50 * len(c)):  # far more steps than it takes, should rounding make it cycle
         new, slope = _steepest(H, c, a, support, size)
         if new < 0:
             break
         while size:
-            curvature = _direction(H, shift, support, size, factored, new, L, p)
+            _factor(H, shift, support, factored, size, L)
+            for i in range(size):
+                p[0, i] = H[support[i], new] + shift
+            # p[0] becomes what each point of the support gives up per unit of the newcomer.
+            curvature = _solve_summing_to_one(L, size, p, H[new, new] + shift)
             step, leaving = -slope / curvature if curvature > 0 else np.inf, -1
             for i in range(size):
                 if p[0, i] > 0 and a[support[i]] <= step * p[0, i]:
@@ -113,13 +176,15 @@ def _minimise(
             size, factored = size - 1, leaving
             for i in range(leaving, size):
                 support[i] = support[i + 1]
+        support[size] = new
+        size += 1
 
 
 @kernel(inline="always")
 def _steepest(
     H: np.ndarray, c: np.ndarray, a: np.ndarray, support: np.ndarray, size: int
 ) -> tuple[int, float]:
-    """The unused neighbour whose gradient is furthest below the support's, or -1."""
+    """The unused point whose gradient is furthest below the support's, or -1."""
     level, reach = c[support[0]], 0.0
     for i in range(size):
         s = support[i]
@@ -134,46 +199,43 @@ def _steepest(
             if slope < steepest:
                 best, steepest = j, slope
     for i in range(size):
-        if support[i] == best:
+        if support[i] == best:  # its weight fell to exactly 0, and its slope is only rounding
             best = -1
     return best, steepest
 
 
 @kernel(inline="always")
-def _direction(
-    H: np.ndarray,
-    shift: float,
-    support: np.ndarray,
-    size: int,
-    factored: int,
-    new: int,
-    L: np.ndarray,
-    p: np.ndarray,
-) -> float:
-    """Put in ``p[0]`` what the support gives up per unit of ``new``; return the curvature.
-
-    ``L`` is the Cholesky factor of H + shift on the support, good for ``factored`` rows. The
-    shift changes nothing on the simplex, and makes that matrix definite. The diagonal of ``L``
-    is stored inverted.
-    """
-    for i in range(factored, size):
+def _factor(
+    H: np.ndarray, shift: float, support: np.ndarray, start: int, stop: int, L: np.ndarray
+) -> None:
+    """Those rows of the Cholesky factor of H + shift on the support, with the diagonal inverted."""
+    for i in range(start, stop):
         for j in range(i + 1):
             value = whole = H[support[i], support[j]] + shift
             for m in range(j):
                 value -= L[i, m] * L[j, m]
+            # A pivot that rounding has wiped out counts as the last digit of its entry.
             L[i, j] = value * L[j, j] if j < i else 1 / np.sqrt(max(value, 1e-16 * whole))
-    curvature, cross, ones = H[new, new] + shift, 0.0, 0.0
+
+
+@kernel(inline="always")
+def _solve_summing_to_one(L: np.ndarray, size: int, p: np.ndarray, constant: float) -> float:
+    """Minimise xᵀLLᵀx − 2bᵀx + constant where Σx = 1. x replaces b in ``p[0]``.
+
+    Returns the minimum. By Lagrange, LLᵀx = b + multiplier·1. Below, u = L⁻¹b and v = L⁻¹1.
+    """
+    least, uv, vv = constant, 0.0, 0.0
     for i in range(size):
-        u, v = H[support[i], new] + shift, 1.0
+        u, v = p[0, i], 1.0
         for m in range(i):
             u, v = u - L[i, m] * p[0, m], v - L[i, m] * p[1, m]
         u, v = u * L[i, i], v * L[i, i]
         p[0, i], p[1, i] = u, v
-        curvature, cross, ones = curvature - u * u, cross + u * v, ones + v * v
-    multiplier = (1 - cross) / ones
+        least, uv, vv = least - u * u, uv + u * v, vv + v * v
+    multiplier = (1 - uv) / vv
     for i in range(size - 1, -1, -1):
-        u = p[0, i] + multiplier * p[1, i]
+        x = p[0, i] + multiplier * p[1, i]
         for m in range(i + 1, size):
-            u -= L[m, i] * p[0, m]
-        p[0, i] = u * L[i, i]
-    return curvature + multiplier * (1 - cross)
+            x -= L[m, i] * p[0, m]
+        p[0, i] = x * L[i, i]
+    return least + multiplier * (1 - uv)

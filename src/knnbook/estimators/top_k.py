@@ -4,6 +4,13 @@ import numpy as np
 
 from knnbook.estimators.kernels import kernel
 
+Neighbors = tuple[np.ndarray, np.ndarray]  # distances and rows, each queries × k
+
+
+def blank(n_queries: int, k: int) -> Neighbors:
+    """Lists in which any row will find a place."""
+    return np.full((n_queries, k), np.inf), np.full((n_queries, k), -1, dtype=np.intp)
+
 
 @kernel(inline="always")
 def offer(distances: np.ndarray, rows: np.ndarray, query: int, distance: float, row: int) -> None:

@@ -51,6 +51,8 @@ def vote(ballots: sparse.csr_array, distances: np.ndarray, y: np.ndarray, n_clas
     shares = totals / np.where(sums > 0, sums, 1)
     winners = shares.argmax(axis=1)
     leading = (shares > 0) & (shares >= shares.max(axis=1, keepdims=True) - TIED)
+    if leading.sum(axis=1).max(initial=0) <= 1:
+        return Tally(shares, winners)
     tied = np.flatnonzero((leading.sum(axis=1) > 1)[query] & leading[query, label])
     tied = tied[np.lexsort((ballots.indices[tied], distances[tied], query[tied]))]
     nearest = tied[np.unique(query[tied], return_index=True)[1]]

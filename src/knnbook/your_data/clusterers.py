@@ -14,8 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 from knnbook.core.metrics import clustering_scores
 from knnbook.datasets.readers.cells import InputError
 from knnbook.datasets.readers.table import Table
+from knnbook.estimators.distinct import distinct_rows
 from knnbook.estimators.kls3c.clusterer import AS_PRINTED, KLS3C, PiecesWarning
-from knnbook.estimators.kls3c.distinct import distinct_rows, without_near_copies
+from knnbook.estimators.kls3c.near_copies import without_near_copies
 from knnbook.estimators.search import NeighborIndex, Neighbors
 from knnbook.your_data.advice import Advice, best_of, without_labels
 from knnbook.your_data.columns import encoder

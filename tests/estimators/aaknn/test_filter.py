@@ -3,7 +3,8 @@ import pytest
 
 from knnbook import AAKNNClassifier
 from knnbook.aaknn import reference
-from knnbook.estimators.aaknn.filter import seed_centres
+from knnbook.estimators.aaknn.filter import AnnularFilter, seed_centres
+from knnbook.estimators.search import NeighborIndex
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -59,3 +60,22 @@ def test_seeding_draws_in_proportion_to_squared_distance():
 def test_seeding_stops_at_the_distinct_rows():
     centres = seed_centres(np.repeat([[1.0], [2.0]], 5, axis=0), 6, np.random.RandomState(0))
     assert sorted(centres[:, 0]) == [1, 2]
+
+
+def test_balls_around_given_centres_come_nearest_first():
+    X, centres = np.array([[0.0], [1], [3], [7], [11]]), np.array([[7.5], [0.5]])
+    tried = AnnularFilter(NeighborIndex(X), centres, 1).nearest_first(np.array([1.5]))
+    assert [(distance, rows.tolist()) for distance, rows in tried] == [
+        (1, [0, 1]),
+        (36, [0, 1, 2, 3, 4]),
+    ]
+
+
+def test_a_ball_lists_its_rows_by_distance_and_then_by_number():
+    X = np.random.default_rng(0).integers(4, size=(500, 2)).astype(float)
+    annulus = AnnularFilter(NeighborIndex(X), np.zeros((1, 2)), 1)
+    balls = annulus.balls(*annulus.choose(np.array([[1.0, 0], [3, 3]])))
+    squares = (X**2).sum(axis=1)
+    order = np.argsort(squares, kind="stable")
+    np.testing.assert_array_equal(balls.of(0), order[: (squares <= 4).sum()])
+    np.testing.assert_array_equal(balls.of(1), order)

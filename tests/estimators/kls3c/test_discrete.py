@@ -8,8 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
 from knnbook import KLS3C
+from knnbook.estimators.distinct import distinct_rows
 from knnbook.estimators.kls3c import clusterer
-from knnbook.estimators.kls3c.distinct import distinct_rows
 
 pytestmark = pytest.mark.usefixtures("one_library_thread")
 

@@ -1,11 +1,14 @@
 """The annular filter: which training rows a query may be coded by."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from knnbook.estimators.kernels import kernel
 from knnbook.estimators.search import NeighborIndex
+from knnbook.estimators.seeding import spread_seeds
 
 # Squared radius over squared distance to the centre. The excess keeps a row that lies on the
 # boundary inside it, however the two distances were rounded.
@@ -50,32 +53,34 @@ class AnnularFilter:
 
     def balls(self, centre: np.ndarray, radius: np.ndarray) -> Balls:
         """The balls that ``choose`` described. Neighbouring queries at one centre share work."""
-        return Balls(*fill_balls(self.columns, self.centres, centre, radius))
+        return fill_balls(self.columns, self.centres, centre, radius)
+
+    def nearest_first(self, y: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
+        """For each centre c, nearest first: d(c, y)² and the rows of its ball, however few."""
+        n, distances = self.columns.shape[1], squared_distances(self.centres, y)
+        for c in np.argsort(distances, kind="stable"):
+            rows, spare = np.empty(n, np.intp), np.empty(n)
+            size = _ball(self.columns, self.centres, c, WIDTH * distances[c], rows, spare)
+            yield distances[c], rows[:size]
 
     def accumulated(self, Q: np.ndarray) -> Balls:
         """The other reading: each further centre adds its ball to those before it."""
-        kept = []
-        for y in Q:
-            distances, inside = (
-                squared_distances(self.centres, y),
-                np.zeros(self.columns.shape[1], bool),
-            )
-            for c in np.argsort(distances, kind="stable"):
-                inside |= (
-                    squared_distances(self.columns, self.centres[:, c].copy())
-                    <= WIDTH * distances[c]
-                )
-                if inside.sum() >= self.least:
-                    break
-            else:
-                inside[:] = True
-            kept.append(np.flatnonzero(inside))
-        return Balls.listing(kept)
+        return Balls.listing([self._union(y) for y in Q])
+
+    def _union(self, y: np.ndarray) -> np.ndarray:
+        inside = np.zeros(self.columns.shape[1], bool)
+        for _, rows in self.nearest_first(y):
+            inside[rows] = True
+            if inside.sum() >= self.least:
+                return np.flatnonzero(inside)
+        return np.arange(len(inside))
 
 
 def seed_centres(X: np.ndarray, m: int, rng: np.random.RandomState) -> np.ndarray:
     """k-means++ seeding with no Lloyd steps: ``m`` distinct rows, or as many as there are."""
-    return X[_seed(X.T.copy(), rng.random_sample(m))]
+    draws = rng.random_sample(m)
+    seeds, _ = spread_seeds(X.T.copy(), np.ones(len(X)), int(draws[0] * len(X)), draws[1:])
+    return X[seeds]
 
 
 @kernel(fastmath={"contract"})
@@ -90,30 +95,10 @@ def squared_distances(columns: np.ndarray, point: np.ndarray) -> np.ndarray:
 
 
 @kernel()
-def _seed(columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    chosen = np.empty(len(draws), np.intp)
-    gaps = np.ones(columns.shape[1])
-    total = float(len(gaps))
-    for c in range(len(draws)):
-        if total == 0:
-            return chosen[:c]
-        left = draws[c] * total
-        for i in range(len(gaps)):
-            if gaps[i] > 0:
-                chosen[c], left = i, left - gaps[i]
-                if left < 0:
-                    break
-        new, total = squared_distances(columns, columns[:, chosen[c]].copy()), 0.0
-        for i in range(len(gaps)):
-            gaps[i] = min(gaps[i], new[i]) if c else new[i]
-            total += gaps[i]
-    return chosen
-
-
-@kernel()
 def choose_centres(
     centres: np.ndarray, reach: np.ndarray, Q: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """For each query, the nearest centre whose ball extends to its ``reach``, and the radius²."""
     centre, radius = np.zeros(len(Q), np.intp), np.empty(len(Q))
     for q in range(len(Q)):
         distances, radius[q] = squared_distances(centres, Q[q]), np.inf
@@ -124,49 +109,69 @@ def choose_centres(
     return centre, radius
 
 
-@kernel()
 def fill_balls(
     columns: np.ndarray, centres: np.ndarray, centre: np.ndarray, radius: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> Balls:
     """Sort the rows around each centre once: each of its queries' balls is then a prefix."""
-    n, first, used = columns.shape[1], 0, 0
-    rows = np.empty(len(centre) * n, np.intp)  # only the part that is written takes memory
-    starts, sizes = np.empty(len(centre), np.intp), np.empty(len(centre), np.intp)
-    while first < len(centre):
-        stop, widest, size = first, 0.0, 0
-        while stop < len(centre) and centre[stop] == centre[first]:
-            widest, stop = max(widest, radius[stop]), stop + 1
-        distances = squared_distances(columns, centres[:, centre[first]].copy())
-        for i in range(n):
-            rows[used + size] = i
-            size += distances[i] <= widest
-        ball = rows[used : used + size]
-        _sort(ball, distances)
-        for q in range(first, stop):
-            low, high = 0, size
-            while low < high:
-                middle = (low + high) // 2
-                low, high = (
-                    (middle + 1, high) if distances[ball[middle]] <= radius[q] else (low, middle)
-                )
-            starts[q], sizes[q] = used, low
-        first, used = stop, used + size
-    return rows[:used], starts, sizes
+    rows, distances, edges, run = _widest_balls(columns, centres, centre, radius)
+    # NumPy's default sort is several times quicker than its stable one, or than numba's.
+    orders = [distances[start:stop].argsort() for start, stop in pairwise(edges.tolist())]
+    sizes = _arrange(rows, distances, edges, np.concatenate(orders), run, radius)
+    return Balls(rows, edges[run], sizes)
 
 
 @kernel()
-def _sort(rows: np.ndarray, distances: np.ndarray) -> None:
-    """A stable radix sort: the bits of a float that is not negative sort as its value does."""
-    keys, source, target = distances.view(np.int64), rows, np.empty_like(rows)
-    places = np.empty(257, np.intp)
-    for shift in range(0, 64, 8):
-        places[:] = 0
-        for row in source:
-            places[(keys[row] >> shift & 255) + 1] += 1
-        for place in range(256):
-            places[place + 1] += places[place]
-        for row in source:
-            digit = keys[row] >> shift & 255
-            target[places[digit]] = row
-            places[digit] += 1
-        source, target = target, source
+def _widest_balls(
+    columns: np.ndarray, centres: np.ndarray, centre: np.ndarray, radius: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """One ball for each run of queries at a centre.
+
+    Returns their rows and distances end to end, the edges between them, and each query's run.
+    """
+    most = len(centre) * columns.shape[1]  # only the part that is written takes memory
+    rows, distances = np.empty(most, np.intp), np.empty(most)
+    edges, run, widest = [0], np.empty(len(centre), np.intp), 0.0
+    for q in range(len(centre)):
+        run[q], widest = len(edges) - 1, max(widest, radius[q])
+        if q + 1 == len(centre) or centre[q + 1] != centre[q]:
+            used = edges[-1]
+            size = _ball(columns, centres, centre[q], widest, rows[used:], distances[used:])
+            edges.append(used + size)
+            widest = 0.0
+    return rows[: edges[-1]], distances[: edges[-1]], np.array(edges), run
+
+
+@kernel()
+def _arrange(
+    rows: np.ndarray, distances: np.ndarray, edges: np.ndarray, orders: np.ndarray,
+    run: np.ndarray, radius: np.ndarray,
+) -> np.ndarray:  # fmt: skip
+    """Put each ball in its order, equally far rows by number. Returns each query's size."""
+    for b in range(len(edges) - 1):
+        part = slice(edges[b], edges[b + 1])
+        order, ball, far = orders[part], rows[part], distances[part]
+        given_rows, given_distances, first_tied = ball.copy(), far.copy(), 0
+        for i in range(len(ball)):
+            ball[i], far[i] = given_rows[order[i]], given_distances[order[i]]
+        for i in range(1, len(ball) + 1):
+            if i == len(ball) or far[i] != far[first_tied]:
+                if i - first_tied > 1:
+                    ball[first_tied:i].sort()
+                first_tied = i
+    sizes = np.empty(len(run), np.intp)
+    for q, b in enumerate(run):
+        sizes[q] = np.searchsorted(distances[edges[b] : edges[b + 1]], radius[q], side="right")
+    return sizes
+
+
+@kernel()
+def _ball(
+    columns: np.ndarray, centres: np.ndarray, c: int, radius: float, rows: np.ndarray,
+    distances: np.ndarray,
+) -> int:  # fmt: skip
+    """List and count the rows within the squared ``radius`` of centre ``c``."""
+    size = 0
+    for i, distance in enumerate(squared_distances(columns, centres[:, c].copy())):
+        rows[size], distances[size] = i, distance  # the next overwrites it unless it is inside
+        size += distance <= radius
+    return size

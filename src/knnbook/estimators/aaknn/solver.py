@@ -342,13 +342,12 @@ def _worst_rows(scores: np.ndarray, limit: float, pool: np.ndarray) -> int:
     return count
 
 
-@solver_kernel
+@kernel(fastmath=True)  # a maximum compiles to vector instructions only if NaN is ruled out
 def _largest(values: np.ndarray) -> float:
-    """max |value|, found on the bits, because integer maxima vectorise and float ones do not."""
-    bits, top = values.view(np.int64), np.int64(0)
-    for i in range(len(bits)):
-        top = max(top, bits[i] & 0x7FFF_FFFF_FFFF_FFFF)
-    return _as_float(top)
+    top = 0.0
+    for i in range(len(values)):
+        top = max(top, abs(values[i]))
+    return top
 
 
 @solver_kernel
@@ -357,8 +356,3 @@ def _dot(A: np.ndarray, row: int, v: np.ndarray) -> float:
     for f in range(len(v)):
         total += A[row, f] * v[f]
     return total
-
-
-@solver_kernel
-def _as_float(bits: np.int64) -> float:
-    return np.int64(bits).view(np.float64)

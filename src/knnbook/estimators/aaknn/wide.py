@@ -32,6 +32,7 @@ def projected_laplacian(rows: np.ndarray, basis: np.ndarray, sigma: float) -> np
 def median_gap(rows: np.ndarray) -> float:
     """The median of the gaps that are not 0, or 1 if there are none.
 
+    ``np.median`` is as quick, but needs all the gaps at once: gigabytes for 20,000 features.
     Positive floats sort as their bits do, so each pass counts the gaps by their next few bits,
     and keeps to the digit in which the middle lies. An even count has two middles.
     """
@@ -86,7 +87,8 @@ def _gaps_to_similarities(table: np.ndarray, sigma: float, degrees: np.ndarray) 
     """exp(−gap / σ), which is also added to the degrees of both features.
 
     This is ``np.exp`` to 13 digits, by halving the exponent and squaring the result back. Unlike
-    ``np.exp`` on most processors, it works on several numbers at once.
+    ``np.exp`` on most processors, it works on several numbers at once. With ``np.exp``, ``predict``
+    takes a quarter longer on wide data, where its lead over ``lars_path`` is least.
     """
     for a in range(len(table)):
         row, degree = table[a], 0.0

@@ -2,13 +2,20 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import polar
+from scipy.linalg import polar, qr
 
 from knnbook.estimators.kernels import kernel
+from knnbook.estimators.seeding import spread_seeds
 from knnbook.estimators.threads import map_blocks
 
-MAX_STEPS = 100
+MAX_STEPS = 100  # of k-means, which on an embedding settles in far fewer
+# The best of several tries has a lower cut by chance alone, and the lowest cut is not always the
+# true border. So merged parts must beat the plain answer by this factor, which was found by trial.
 MARGIN = 1.4
+SAMPLE = 3000  # rows that place the centres, with PER_CLUSTER more so that no cluster is missed
+PER_CLUSTER = 50
+SETTLED = 500  # the centres of a sample are good enough once only one row in so many moves
+BLOCK = 8192  # rows labelled at a time, so that memory does not grow with rows × clusters
 
 
 def surplus(n: int) -> tuple[int, ...]:
@@ -17,16 +24,11 @@ def surplus(n: int) -> tuple[int, ...]:
 
 
 def kmeans(points: np.ndarray, n_clusters: int, rng: np.random.RandomState) -> np.ndarray:
-    """One run from a k-means++ start (Arthur and Vassilvitskii, 2007)."""
-    labels, nearest = np.zeros(len(points), dtype=np.intp), np.full(len(points), np.inf)
-    pick = rng.randint(len(points))
-    for label in range(n_clusters):
-        distances = ((points - points[pick]) ** 2).sum(axis=1)
-        labels[distances < nearest] = label
-        nearest = np.minimum(nearest, distances)
-        running = nearest.cumsum()
-        pick = int(running.searchsorted(rng.uniform() * running[-1]))
-    _lloyd(np.require(points, np.float64, ["C", "W"]), labels, 0)
+    """One run from a k-means++ start."""
+    points = np.require(points, np.float64, ["C", "W"])
+    first, draws = rng.randint(len(points)), rng.random_sample(n_clusters)
+    _, labels = spread_seeds(points.T.copy(), np.ones(len(points)), first, draws[:-1])
+    _lloyd(points, labels, 0)
     return labels
 
 
@@ -39,41 +41,42 @@ def lowest_cut(graph: sparse.csr_array, points: np.ndarray, n_clusters: int) -> 
     """
     sizes = sorted({min(n_clusters + more, points.shape[1]) for more in surplus(len(points))})
 
-    def attempt(b: slice) -> tuple[int, float, np.ndarray]:
-        labels = repeatable_kmeans(points[:, : sizes[b.start]])
-        flows = _flows(graph.indptr, graph.indices, graph.data, labels, sizes[b.start])
-        cluster, cut = _merge(flows, n_clusters)
-        return n_clusters - 1 - cluster.max(), cut * (MARGIN if b.start else 1), cluster[labels]
+    def attempt(block: slice) -> tuple[int, float, np.ndarray]:
+        size = sizes[block.start]
+        parts = repeatable_kmeans(points[:, :size])
+        cluster, cut = _merge(_flows(graph, parts, size), n_clusters)
+        missing = n_clusters - 1 - cluster.max()  # k-means may leave a part empty
+        return missing, cut if size == sizes[0] else cut * MARGIN, cluster[parts]
 
-    return min(map_blocks(attempt, len(sizes), 1), key=lambda answer: answer[:2])[2]
+    _, _, labels = min(map_blocks(attempt, len(sizes), 1), key=lambda answer: answer[:2])
+    return labels
 
 
 def repeatable_kmeans(points: np.ndarray) -> np.ndarray:
-    """One cluster per column, fitted on a fixed sample and started from a pivoted QR.
-
-    The start is that of Damle, Minden and Ying (2019).
-    """
+    """One cluster per column, fitted on a fixed sample."""
     n, c = points.shape
-    size = 3000 + 50 * c
-    rows = (
-        np.sort(np.random.default_rng(0).choice(n, size, replace=False))
-        if n > size
-        else slice(None)
-    )
-    sample = np.array(points[rows], dtype=np.float64, order="C")
-    rest, axes, picks = np.einsum("ij,ij->i", sample, sample), np.zeros((c, c)), []
-    for j in range(c):
-        picks.append(rest.argmax())
-        axis = sample[picks[-1]] - axes.T @ (axes @ sample[picks[-1]])
-        axes[j] = axis / (np.linalg.norm(axis) or 1)
-        rest -= (sample @ axes[j]) ** 2
-    labels = np.abs(sample @ polar(sample[picks].T)[0]).argmax(axis=1)
-    centres, offsets = _lloyd(sample, labels, len(sample) // 500)
+    size = SAMPLE + PER_CLUSTER * c
+    rows = np.arange(n)
+    if n > size:
+        rows = np.sort(np.random.default_rng(0).choice(n, size, replace=False))
+    sample = np.ascontiguousarray(points[rows], dtype=np.float64)
+    labels = _first_labels(sample)
+    centres, offsets = _lloyd(sample, labels, len(sample) // SETTLED)
     if n <= size:
         return labels
     centres, offsets = centres.astype(points.dtype), offsets.astype(points.dtype)
-    blocks = np.array_split(points, n // 8192 + 1)
+    blocks = np.array_split(points, n // BLOCK + 1)
     return np.concatenate([(block @ centres.T - offsets).argmax(axis=1) for block in blocks])
+
+
+def _first_labels(points: np.ndarray) -> np.ndarray:
+    """The start of Damle, Minden and Ying (2019), which needs no random draw.
+
+    A pivoted QR picks one point for each cluster, as nearly orthogonal as can be. Each point
+    then goes to the nearest of the orthogonal axes that lie closest to those.
+    """
+    picks = qr(points.T, mode="r", pivoting=True, check_finite=False)[1][: points.shape[1]]
+    return np.abs(points @ polar(points[picks].T)[0]).argmax(axis=1)
 
 
 def _merge(flows: np.ndarray, n_clusters: int) -> tuple[np.ndarray, float]:
@@ -93,26 +96,20 @@ def _merge(flows: np.ndarray, n_clusters: int) -> tuple[np.ndarray, float]:
         members = np.delete(members, j, axis=0)
 
 
-@kernel()
-def _flows(
-    starts: np.ndarray, columns: np.ndarray, weights: np.ndarray, labels: np.ndarray, parts: int
-) -> np.ndarray:
+def _flows(graph: sparse.csr_array, parts: np.ndarray, size: int) -> np.ndarray:
     """The total weight of the edges from each part to each."""
-    flows = np.zeros((parts, parts))
-    for i in range(len(labels)):
-        for e in range(starts[i], starts[i + 1]):
-            flows[labels[i], labels[columns[e]]] += weights[e]
-    return flows
+    members = np.eye(size).take(parts, axis=0)
+    return members.T @ (graph @ members)
 
 
 def _lloyd(points: np.ndarray, labels: np.ndarray, settled: int) -> tuple[np.ndarray, np.ndarray]:
     """Improve ``labels`` in place, until no more than ``settled`` of them change.
 
-    Returns centres and offsets: a point's cluster maximises centre·point − offset.
+    Returns centres and offsets: a point's cluster maximises centre·point − offset. scikit-learn's
+    ``KMeans`` is nearly as quick, but cannot stop by this rule, and finds other clusters.
     """
     c = labels.max() + 1
-    sums = np.zeros((c, points.shape[1]))
-    _add_rows(points, labels, sums)
+    sums = np.column_stack([np.bincount(labels, column) for column in points.T])
     for _ in range(MAX_STEPS):
         sizes = np.bincount(labels, minlength=c)
         centres = sums / np.maximum(sizes, 1)[:, None]
@@ -120,13 +117,6 @@ def _lloyd(points: np.ndarray, labels: np.ndarray, settled: int) -> tuple[np.nda
         if _move(points, points @ centres.T, offsets, labels, sums) <= settled:
             break
     return centres, offsets
-
-
-@kernel()
-def _add_rows(points: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
-    for i in range(len(points)):
-        for f in range(points.shape[1]):
-            sums[labels[i], f] += points[i, f]
 
 
 @kernel()

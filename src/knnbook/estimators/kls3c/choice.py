@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from knnbook.estimators.distinct import groups_of
 from knnbook.estimators.kls3c.overview import Overview, clearest_overview
 from knnbook.estimators.kls3c.spectral import CLEAR_GAP, Spectrum
-from knnbook.estimators.search import groups_of
 
 EVEN_GAP = 5.3  # an even bar has a gap of 4 with no border in it; the rest allows for sampling
 CURVED_GAP = 3.0  # overviews of moons and spirals, which cut across them, stay below this

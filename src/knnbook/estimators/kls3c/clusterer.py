@@ -13,13 +13,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
+from knnbook.estimators.distinct import Distinct, distinct_rows
 from knnbook.estimators.kls3c.choice import clearest_labels
-from knnbook.estimators.kls3c.distinct import (
-    Distinct,
-    distinct_rows,
-    has_long_links,
-    without_near_copies,
-)
+from knnbook.estimators.kls3c.near_copies import has_long_links, without_near_copies
 from knnbook.estimators.kls3c.spectral import CUTS, Spectrum
 from knnbook.estimators.parameters import COUNT, Checked, Range, StrOptions
 from knnbook.estimators.search import NeighborIndex, Neighbors

@@ -11,9 +11,9 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.preprocessing import normalize
 
-from knnbook.estimators.kernels import kernel
 from knnbook.estimators.kls3c.assign import repeatable_kmeans
 from knnbook.estimators.kls3c.spectral import SMALL
+from knnbook.estimators.seeding import spread_seeds
 from knnbook.estimators.threads import map_blocks
 
 LANDMARKS = 80  # and PER_CLUSTER more for each cluster, to outline its shape
@@ -23,7 +23,7 @@ BULK = 0.75  # a cluster's radius is the distance that takes in this share of an
 WIDTHS = (1 / 16, 1 / 4, 1, 4)  # the kernels tried: squared width over that squared radius
 SHARPNESS = 3.0  # a kernel falls to exp(−3), or 5 %, at its width
 LEAST_RATE = 1e-3  # a lower eigenvalue is as good as zero, so a step among such means nothing
-BLOCK = 2048  # rows labelled at a time
+BLOCK = 2048  # rows labelled at a time: their distances to the landmarks stay in the cache
 
 
 class Overview(NamedTuple):
@@ -87,7 +87,7 @@ def _landmarks(X: np.ndarray, counts: np.ndarray, size: int) -> tuple[np.ndarray
         counts = np.bincount(counts.cumsum().searchsorted(drawn, side="right"))
     sample = np.flatnonzero(counts)
     points, weights = X[sample], counts[sample] / counts.sum()
-    cell = _cells(points.T.copy(), weights, rng.random(size))
+    _, cell = spread_seeds(points.T.copy(), weights, weights.argmax(), rng.random(size - 1))
     members = sparse.csr_array((weights, (cell, np.arange(len(cell)))))
     mass = np.bincount(cell, weights)
     centres = members @ points / mass[:, None]
@@ -113,30 +113,3 @@ def _graph(squares: np.ndarray, mass: np.ndarray, widths: np.ndarray) -> np.ndar
 def _gaussian(squares: np.ndarray, widths: np.ndarray) -> np.ndarray:
     # The floor keeps out subnormal numbers, which are slow.
     return np.exp(np.maximum(squares * (-SHARPNESS / widths[:, None]), -50))
-
-
-@kernel(fastmath={"reassoc"})
-def _cells(columns: np.ndarray, weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """Each point's nearest seed, with a k-means++ seed for each draw while points are left."""
-    n = len(weights)
-    cell, nearest, squares = np.zeros(n, np.intp), np.full(n, np.inf), np.empty(n)
-    seed = int(weights.argmax())
-    for number in range(len(draws)):
-        squares[:] = 0
-        for f in range(len(columns)):
-            at = columns[f, seed]
-            for i in range(n):
-                squares[i] += (columns[f, i] - at) ** 2
-        total = 0.0
-        for i in range(n):
-            cell[i] = number if squares[i] < nearest[i] else cell[i]
-            nearest[i] = min(nearest[i], squares[i])
-            total += weights[i] * nearest[i]
-        if total == 0:
-            break
-        left = draws[number] * total
-        for seed in range(n):
-            left -= weights[seed] * nearest[seed]
-            if left < 0:
-                break
-    return cell

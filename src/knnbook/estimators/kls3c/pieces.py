@@ -6,7 +6,8 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
 
-from knnbook.estimators.search import NeighborIndex, groups_of
+from knnbook.estimators.distinct import groups_of
+from knnbook.estimators.search import NeighborIndex
 
 MOST_PIECES = 256
 SAMPLE = 4096

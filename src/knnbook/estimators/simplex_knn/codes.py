@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnbook.estimators.simplex import simplex_codes
+from knnbook.estimators.simplex import minimise_on_simplex, mostly_positive
 
 JITTER = 1e-9  # the least ridge: it makes the code unique, and equal rows share their weight
 
@@ -27,16 +27,13 @@ def local_codes(offsets: np.ndarray, settings: Sequence[Setting]) -> np.ndarray:
     """Codes (settings × queries × k) from the offsets x_j − q (queries × k × features)."""
     n, k, _ = offsets.shape
     grams = {power: _gram(offsets, power) for power in {setting.power for setting in settings}}
-    origin, own, diagonal = np.zeros((n, k)), np.arange(n * k).reshape(n, k), np.arange(k)
-    codes = np.empty((len(settings), n, k))
+    codes, diagonal = np.empty((len(settings), n, k)), np.arange(k)
     for code, (lam, ridge, taper, power) in zip(codes, settings, strict=True):
         H = grams[power].copy()
-        H[:, diagonal, diagonal] *= 1 + ridge * taper
-        H[:, diagonal, diagonal] += ridge * (1 - taper) + JITTER
-        # The solver takes points, and the rows of the Cholesky factor are k points with these
-        # products. Their squared lengths are the ‖z_j‖², scaled, plus a constant.
-        points = np.linalg.cholesky(H).reshape(n * k, k)
-        code[:] = simplex_codes(origin, points, own, lam / (1 + ridge * taper))
+        lengths = grams[power][:, diagonal, diagonal]
+        H[:, diagonal, diagonal] += ridge * (1 - taper + taper * lengths) + JITTER
+        costs = np.ascontiguousarray(lam / 2 * lengths)
+        code[:] = minimise_on_simplex(H, costs, mostly_positive(lam, ridge))
     return codes
 
 
@@ -45,4 +42,4 @@ def _gram(offsets: np.ndarray, power: float) -> np.ndarray:
     Z = offsets if power == 1 else np.copysign(np.abs(offsets) ** power, offsets)
     gram = Z @ Z.transpose(0, 2, 1)
     mean = np.einsum("qjj->q", gram) / gram.shape[1]
-    return gram / np.where(mean > 1e-290, mean, 1)[:, None, None]
+    return gram / np.where(mean > 1e-290, mean, 1)[:, None, None]  # m may be 0, or nearly

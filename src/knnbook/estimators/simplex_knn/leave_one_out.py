@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from knnbook.estimators.parameters import StrOptions
-from knnbook.estimators.search import NeighborIndex
+from knnbook.estimators.search import NeighborIndex, without_own
 from knnbook.estimators.vote import VotingClassifier
 
-SAMPLE = 1000
+SAMPLE = 1000  # left-out rows: enough to measure an accuracy to about one point
 
 
 class LeftOut(NamedTuple):
@@ -36,6 +36,7 @@ class SelfTuningClassifier(VotingClassifier):
         raise NotImplementedError
 
     def _class_weights(self) -> np.ndarray:
+        """As ``compute_class_weight``, which in scikit-learn 1.9 cannot find a label like "1"."""
         if self.class_weight == "balanced":
             return len(self._y) / len(self.classes_) / np.bincount(self._y)
         given = self.class_weight if isinstance(self.class_weight, dict) else {}
@@ -58,8 +59,6 @@ class SelfTuningClassifier(VotingClassifier):
         shuffled = shuffled[np.argsort(self._y[shuffled], kind="stable")]
         place = np.arange(len(shuffled)) - np.repeat(sizes.cumsum() - sizes, sizes)
         rows = np.sort(shuffled[place < np.repeat(quotas, sizes)])
-        distances, indices = self._index.query(self._X[rows], k + 1)
-        own = indices == rows[:, None]
-        own[:, -1] |= ~own.any(axis=1)
+        neighbours = without_own(self._index.query(self._X[rows], k + 1), rows)
         worth = len(rows) * (mass / quotas)[self._y[rows]]
-        return LeftOut(rows, worth, distances[~own].reshape(-1, k), indices[~own].reshape(-1, k))
+        return LeftOut(rows, worth, *neighbours)

@@ -1,11 +1,10 @@
-"""The distinct rows of a table, in an order that does not depend on the table's."""
-
-from typing import NamedTuple
+"""Finding rows that differ only by a little noise, so that they can count as one."""
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from knnbook.estimators.distinct import Distinct
 from knnbook.estimators.search import NeighborIndex, Neighbors
 
 REACH = 30  # times the usual distance to a nearest row: enough to span the thin edge of a clump
@@ -13,27 +12,6 @@ LONG_LINKS = 0.01  # the tails of a smooth cluster give a smaller share of links
 LARGEST = 0.25  # of an average cluster; a larger clump may be a cluster with a shape of its own
 TIGHT = 1 / 3  # of the way to the next clump; the pieces of a broken curve are longer
 STRAYS = 0.05  # the share of rows that may lie further from their clump's first row
-
-
-class Distinct(NamedTuple):
-    first: np.ndarray  # for each distinct row, the position of its first copy
-    place: np.ndarray  # for each row of the table, the number of its distinct row
-    counts: np.ndarray  # for each distinct row, the number of its copies
-
-
-def distinct_rows(X: np.ndarray) -> Distinct:
-    """As ``np.unique(X, axis=0)``, but sorted along one fixed direction, which is much faster."""
-    direction = np.random.default_rng(0).standard_normal(X.shape[1])
-    heights = np.einsum("ij,j->i", X, direction)  # BLAS may round equal rows differently
-    order = np.argsort(heights)
-    starts = np.r_[True, np.diff(heights[order]) != 0]
-    ties = np.flatnonzero(~starts)
-    if (X[order[ties]] != X[order[ties - 1]]).any():  # rounding gave unequal rows one height
-        order = np.lexsort(X.T)
-        starts[1:] = (X[order[1:]] != X[order[:-1]]).any(axis=1)
-    place = np.empty(len(X), dtype=np.intp)
-    place[order] = starts.cumsum() - 1
-    return Distinct(np.minimum.reduceat(order, np.flatnonzero(starts)), place, np.bincount(place))
 
 
 def has_long_links(squares: np.ndarray) -> bool:
