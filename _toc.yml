@@ -26,6 +26,7 @@ parts:
       - file: kls3c/errata
   - caption: Progressive text classifier
     chapters:
+      - file: mdp3wd/walkthrough
       - file: mdp3wd/method
         sections:
           - glob: mdp3wd/fig*

@@ -20,7 +20,7 @@ from knnbook.datasets import load_fudan
 from knnbook.estimators.text.records import FIELDS
 from knnbook.estimators.text.segment import jieba_tokenizer
 from knnbook.estimators.threads import n_threads
-from knnbook.mdp3wd.settings import paper_stop_words
+from knnbook.mdp3wd.protocol import paper_stop_words
 
 K, TERMS = 10, 20_000
 SHARES = (0.1, 0.3, 1.0)  # of the training split

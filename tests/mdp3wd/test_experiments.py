@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
+from knnbook.core.intervals import resamples
 from knnbook.datasets import fudan
-from knnbook.mdp3wd import corpus, experiments, open_points, timing
-from knnbook.mdp3wd.settings import paper_model
+from knnbook.mdp3wd import experiments, open_points
+from knnbook.mdp3wd.protocol import paper_model
 
 PAPER = {"n_neighbors": 4, "alpha": 0.75, "beta": 0.4}
 
@@ -19,15 +20,14 @@ def decided(documents, monkeypatch):
     parts = [(train, "train", False), (train[::4], "test", True), (test, "test", False)]
     table = pd.concat([t.assign(split=s, repeat=r) for t, s, r in parts], ignore_index=True)
     table["header"] = table["label"] + "department"
-    for module in (fudan, corpus, experiments, open_points):
-        monkeypatch.setattr(module, "fudan_table", lambda: table)
+    monkeypatch.setattr(fudan, "fudan_table", lambda: table)
     found = paper_model(**PAPER).fit(train, train["label"]).decide(test)
     return found.assign(truth=test["label"], right=found["label"] == test["label"])
 
 
 def test_class_scores_are_those_of_scikit_learn():
     truth, predicted = np.random.default_rng(0).integers(4, size=(2, 200))
-    draws = experiments.resamples(200, seed=0, size=2)
+    draws = resamples(200, seed=0)[:3]
     for scores, weights in zip(
         experiments.class_scores(truth, predicted, draws), draws, strict=True
     ):
@@ -67,8 +67,6 @@ def test_repeats_and_headers_inflate_the_scores(decided):
     assert (table["title_accuracy"].iloc[1:] > table.loc["Cleaned", "title_accuracy"]).all()
 
 
-def test_timed_runs_count_what_each_method_reads(decided):
-    runs = timing.run_times("fudan", 1000, {"compiled": 1000}, 1, True, 0, **PAPER)
-    read = runs.set_index("method")["characters"]
-    assert read["MDP-3WD"] == pytest.approx(decided.characters_read.mean())
-    assert read["MDP-3WD"] < read["KNN"] == read["Rough-set KNN"]
+def test_each_method_is_timed_in_each_run(decided):
+    runs = experiments.run_times("fudan", 1000, {"compiled": 30}, 2, True, 0, **PAPER)
+    assert runs.groupby("method")["run"].agg(list).tolist() == [[1, 2]] * 3

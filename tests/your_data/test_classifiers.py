@@ -27,7 +27,7 @@ def test_noise_is_not_learnt_because_no_row_predicts_itself(table_of):
 
 def test_the_full_text_baseline_reads_everything():
     X = pd.DataFrame({"title": ["猫", "股"] * 10, "body": ["猫吃鱼", "股涨了"] * 10})
-    found = classifiers.FullText().fit(X, ["a", "b"] * 10).decide(X[:2])
+    found = classifiers.ProgressiveTextClassifier(rule="full").fit(X, ["a", "b"] * 10).decide(X[:2])
     assert found[["label", "stage", "characters_read"]].to_numpy().tolist() == [
         ["a", "full", 4],
         ["b", "full", 4],

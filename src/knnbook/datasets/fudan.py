@@ -1,12 +1,15 @@
 """The Fudan University text classification corpus (Li Ronglu), parsed and cleaned."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
+from knnbook import fingerprint
 from knnbook.cache import cached
 from knnbook.datasets.fudan_fields import parse
 from knnbook.datasets.registry import fetch, fudan_files
@@ -27,6 +30,8 @@ CLASSES = {
 CHINESE = dict(CLASSES.values())
 COLUMNS = ["title", "abstract", "keywords", "body", "label"]
 
+T = TypeVar("T")
+
 
 def _parse_archive(archive: Path) -> pd.DataFrame:
     rows = []
@@ -34,7 +39,7 @@ def _parse_archive(archive: Path) -> pd.DataFrame:
     @cache  # many files are copies, which can share their strings
     def document(content: bytes) -> dict:
         fields = parse(content.decode("utf-8", "replace"))
-        text = "".join((fields.body or "".join(fields[:3])).split())
+        text = "".join((fields.body or fields.title + fields.abstract + fields.keywords).split())
         return fields._asdict() | {"digest": sha256(text.encode()).digest()}
 
     for path, content in fudan_files(archive):
@@ -42,6 +47,7 @@ def _parse_archive(archive: Path) -> pd.DataFrame:
         if folder in CLASSES:
             label = CLASSES[folder][0]
             rows.append({"split": split, "file": name, "label": label} | document(content))
+    # Training comes first, so that of two copies it is the test document that is the repeat.
     table = pd.DataFrame(rows).sort_values(["split", "file"], ascending=[False, True])
     # A few files hold a web server's error message in place of a document.
     chinese = re.compile("[一-龥]").search
@@ -57,6 +63,14 @@ def fudan_table() -> pd.DataFrame:
     """
     archive = fetch("fudan")
     return cached(__name__, "documents", lambda: _parse_archive(archive))
+
+
+def from_table(function: Callable[[pd.DataFrame], T]) -> T:
+    """``function(fudan_table())``, cached for every chapter until its code or ours changes."""
+    if fingerprint.edited(__name__):  # the key would name other code than is running
+        return function(fudan_table())
+    key = [function.__name__, fingerprint.of_module(__name__)]
+    return cached(function.__module__, key, lambda: function(fudan_table()))
 
 
 def load_fudan() -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -43,18 +43,18 @@ class RoughSetVote:
         lower, upper = self.regions(vectors)
         certain = lower.sum(axis=1) == 1
         searched = (upper | ~upper.any(axis=1, keepdims=True)) & ~certain[:, None]
-        k, computed, first = self.n_neighbors, lower.size, 0
+        k, first = self.n_neighbors, 0
         shape = len(certain), len(self.classes), k
         rows, cosines = np.zeros(shape, int), np.zeros(shape, np.float32)
         for c, (index, asked) in enumerate(zip(self.indexes, searched.T, strict=True)):
-            found, cosines[asked, c], n = index.search(Queries(vectors[asked]), k)
-            rows[asked, c], first, computed = first + found, first + index.size, computed + n
+            found, cosines[asked, c] = index.search(Queries(vectors[asked]), k)
+            rows[asked, c], first = first + found, first + index.size
         pooled = [a.reshape(len(certain), -1) for a in (rows, cosines)]
         nearest = np.argsort(-pooled[1], axis=1, kind="stable")[:, :k]
         rows, cosines = (np.take_along_axis(a, nearest, axis=1) for a in pooled)
         shares, voted = vote_neighbours(-cosines, rows, self.labels, self.labels[-1] + 1, cosines)
         label = np.where(certain, self.classes[lower.argmax(axis=1)], voted)
-        return Judgement(label, np.where(certain, 1.0, shares.max(axis=1)), computed)
+        return Judgement(label, np.where(certain, 1.0, shares.max(axis=1)))
 
 
 def baseline(name: str, knn: Stage, counts: csr_array, y: np.ndarray) -> Stage:

@@ -1,4 +1,4 @@
-"""Measurements that the paper does not make: its open points, and other classifiers' cascades."""
+"""Measurements that the paper does not make: its open points."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -9,27 +9,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import TruncatedSVD
-from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
 
 from knnbook.core.intervals import bootstrap
-from knnbook.datasets.fudan import CHINESE, fudan_table
 from knnbook.estimators.text.classifier import ProgressiveTextClassifier
 from knnbook.estimators.text.records import STAGES
 from knnbook.estimators.text.stage import EstimatorJudge, Stage
 from knnbook.estimators.text.thresholds import FULL, SKIP
 from knnbook.estimators.text.weights import TermWeights
-from knnbook.mdp3wd.corpus import Readings, load_corpus, paper_readings, read_through, readings
-from knnbook.mdp3wd.settings import paper_model, paper_stop_words
+from knnbook.mdp3wd.experiments import run_times
+from knnbook.mdp3wd.protocol import (
+    Answers,
+    load_corpus,
+    paper_answers,
+    paper_model,
+    paper_stop_words,
+    read_through,
+)
 
 GAIN = ["gain_percent", "gain_percent_low", "gain_percent_high"]
-CLASSIFIERS = {
-    "KNN": None,
-    "Linear SVM": LinearSVC(random_state=0),
-    "Naive Bayes": MultinomialNB(alpha=0.01),
-}
 
 
 def _gain(differences: np.ndarray, seed: int) -> dict[str, float]:
@@ -37,18 +36,18 @@ def _gain(differences: np.ndarray, seed: int) -> dict[str, float]:
 
 
 def _variants(
-    dataset: str, base: Readings, seed: int, **settings: Any
-) -> Iterator[tuple[str, str, Readings]]:
+    dataset: str, base: Answers, seed: int, **settings: Any
+) -> Iterator[tuple[str, str, Answers]]:
     train, test, _ = load_corpus(dataset)
     model, k = paper_model(**settings).fit_counts(*train), settings["n_neighbors"]
 
     def refitted(**changes: Any) -> ProgressiveTextClassifier:
         return paper_model(**settings | changes).fit_counts(*train)
 
-    def with_stages(stages: dict[int, Stage]) -> Readings:
+    def with_stages(stages: dict[int, Stage]) -> Answers:
         label, membership = base.label.copy(), base.membership.copy()
         for s, stage in stages.items():
-            label[s], membership[s], _ = stage.judge(test.counts[s])
+            label[s], membership[s] = stage.judge(test.counts[s])
         return base._replace(label=label, membership=membership)
 
     yield "As in this book", "–", base
@@ -81,7 +80,7 @@ def open_points(
     dataset: str, n_neighbors: int, alpha: float, beta: float, seed: int
 ) -> pd.DataFrame:
     """The cascade with one choice changed at a time. The gain is over this book's choices."""
-    base = paper_readings(dataset, n_neighbors, alpha, beta)
+    base = paper_answers(dataset, n_neighbors, alpha, beta)
     variants = _variants(dataset, base, seed, n_neighbors=n_neighbors, alpha=alpha, beta=beta)
     return pd.DataFrame(
         {"point": point, "choice": choice, "full_accuracy": found.points(FULL).mean()}
@@ -95,7 +94,7 @@ def threshold_grid(
     dataset: str, alphas: Sequence[float], betas: Sequence[float], **settings: Any
 ) -> pd.DataFrame:
     """Accuracy and the share of characters read at each pair of thresholds."""
-    base = paper_readings(dataset, **settings)
+    base = paper_answers(dataset, **settings)
     pairs = [(a, b) for a, b in product(alphas, betas) if b < a]
     return pd.DataFrame({"alpha": a, "beta": b} | base.at((a, b)).summary() for a, b in pairs)
 
@@ -104,7 +103,7 @@ def single_steps(
     dataset: str, n_neighbors: int, alpha: float, beta: float, seed: int
 ) -> pd.DataFrame:
     """Ways to decide with fewer steps. The gain is that of the cascade over each."""
-    base, accept = paper_readings(dataset, n_neighbors, alpha, beta), (-np.inf, -np.inf)
+    base, accept = paper_answers(dataset, n_neighbors, alpha, beta), (-np.inf, -np.inf)
     ways = {
         "MDP-3WD": base.thresholds,
         "Title alone": [accept, SKIP],
@@ -121,7 +120,7 @@ def single_steps(
 def cleaning(dataset: str, n_neighbors: int, alpha: float, beta: float) -> pd.DataFrame:
     """Accuracy on the cleaned corpus, with its repeats kept, and with its headers kept."""
     model = paper_model(n_neighbors, alpha, beta)
-    found = {"Cleaned": paper_readings(dataset, n_neighbors, alpha, beta)}
+    found = {"Cleaned": paper_answers(dataset, n_neighbors, alpha, beta)}
     for kept in ("repeats", "headers"):
         train, test, _ = load_corpus(dataset, **{kept: True})
         found[f"With {kept}"] = read_through(model.fit_counts(*train), test)
@@ -132,54 +131,11 @@ def cleaning(dataset: str, n_neighbors: int, alpha: float, beta: float) -> pd.Da
     )
 
 
-def _cascade(dataset: str, classifier: str, tolerance: float, seed: int) -> Readings:
-    if classifier not in CLASSIFIERS:
-        raise ValueError(f"The classifiers are {list(CLASSIFIERS)}, got {classifier!r}.")
-    estimator = CLASSIFIERS[classifier]
-    model = ProgressiveTextClassifier(estimator=estimator, tolerance=tolerance, random_state=seed)
-    return readings(dataset, model)
-
-
-def cascades(dataset: str, classifiers: Sequence[str], tolerance: float, seed: int) -> pd.DataFrame:
-    """Each classifier's cascade at its own thresholds, on all test documents and on groups of them.
-
-    The gain is over the same classifier on the full text.
-    """
-    table = fudan_table().query("split == 'test' and not repeat")
-    named = table["title"].str.contains("|".join(CHINESE.values()))
-    groupings = {
-        "All": pd.Series("All", table.index),
-        "Class": table["label"],
-        "Title": named.map({True: "Title names a class", False: "Title names no class"}),
-        "Abstract": (table["abstract"] != "").map({True: "Has an abstract", False: "No abstract"}),
-    }
-    rows = []
-    for classifier in classifiers:
-        found = _cascade(dataset, classifier, tolerance, seed)
-        alphas = {f"alpha_{STAGES[s]}": found.thresholds[s, 0] for s in range(FULL)}
-        for grouping, groups in groupings.items():
-            for group, own in groups.groupby(groups).indices.items():
-                part = Readings._make([*(a[..., own] for a in found[:-1]), found.thresholds])
-                rows.append(
-                    {"classifier": classifier, "grouping": grouping, "group": group}
-                    | {"documents": len(own), "full_accuracy": part.points(FULL).mean()}
-                    | part.summary()
-                    | _gain(part.points() - part.points(FULL), seed)
-                    | {f"{n}_percent": 100 * np.mean(part.stage == s) for s, n in enumerate(STAGES)}
-                    | alphas
-                )
-    return pd.DataFrame(rows)
-
-
-def cascade_curves(
-    dataset: str, classifiers: Sequence[str], tolerance: float, seed: int
+def growth(
+    dataset: str, sizes: Sequence[int], n_test: int, runs: int, seed: int, **settings: Any
 ) -> pd.DataFrame:
-    """Accuracy against characters read, as each early stage accepts its surest ``share``."""
-    rows = []
-    for classifier in classifiers:
-        found = _cascade(dataset, classifier, tolerance, seed)
-        for share in np.linspace(0, 1, 21):
-            alphas = np.quantile(found.membership[:FULL], 1 - share, axis=1)
-            thresholds = [(alpha, 0) if share else SKIP for alpha in alphas]
-            rows.append({"classifier": classifier, "share": share} | found.at(thresholds).summary())
-    return pd.DataFrame(rows)
+    """The time of KNN and of the cascade against the number of training documents."""
+    sample = {"compiled": n_test}
+    tables = {n: run_times(dataset, n, sample, runs, True, seed, **settings) for n in sizes}
+    table = pd.concat(tables, names=["training"]).reset_index(level=0)
+    return table[table["method"] != "Rough-set KNN"]

@@ -1,4 +1,6 @@
-"""Drawing that several of this paper's pages share."""
+"""The figures of this paper's pages, each drawn from a table."""
+
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -6,14 +8,25 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
-from knnbook.core.intervals import Interval
 from knnbook.datasets.fudan import CHINESE
+from knnbook.mdp3wd.experiments import BINS
 from knnbook.report import style
 
 REGIONS = {"POS": style.GREEN, "BND": style.ORANGE, "NEG": style.PINK, "best class": style.BLUE}
 STAGE_NAMES = {"title": "标题 Title", "summary": "摘要 Summary", "full": "全文 Full text"}
 MARKERS = {"MDP-3WD": "o", "KNN": "s", "Rough-set KNN": "^", "Linear SVM": "D"}
+METRIC_NAMES = {"precision": "准确率 Precision", "recall": "召回率 Recall", "F1": "F1"}
+PUBLISHED_RATIO = np.array([2, 3])  # of KNN's time to MDP-3WD's, in §3.2.2
+PUBLISHED_BAND: dict[str, Any] = {
+    "color": style.YELLOW,
+    "alpha": 0.4,
+    "lw": 0,
+    "zorder": 0,
+    "label": "Published for KNN: 2–3× MDP-3WD",
+}
 
 
 def canvas(height: float) -> tuple[Figure, Axes]:
@@ -44,9 +57,11 @@ def arrow(
         axes.text(x, y, text, ha="center", va="center", fontsize=8.5, bbox=ground, zorder=5)
 
 
-def by_class(scores: pd.DataFrame, ylabel: str) -> Figure:
-    """One metric's rows of ``per_class``: a point and its interval for each class and method."""
+def by_class(scores: pd.DataFrame, metric: str, published: str) -> Figure:
+    """A point and its interval for each class and method, under what the paper says of them."""
     figure, axes = plt.subplots()
+    scores = scores[scores["metric"] == metric]
+    axes.set_title(f"Published: {published}", loc="left", fontsize=9)
     labels = scores["label"].unique()
     for i, (method, marker) in enumerate(MARKERS.items()):
         own = scores[scores["method"] == method]
@@ -57,11 +72,99 @@ def by_class(scores: pd.DataFrame, ylabel: str) -> Figure:
         axes.axvline(edge, color="0.9", lw=0.8, zorder=0)
     names = [f"{CHINESE.get(label, '平均')}\n{label}" for label in labels]
     axes.set_xticks(range(len(labels)), names, fontsize=8)
-    axes.set(ylabel=ylabel, xlim=(-0.5, len(labels) - 0.5))
+    axes.set(ylabel=f"{METRIC_NAMES[metric]} (%)", xlim=(-0.5, len(labels) - 0.5))
     figure.legend(loc="outside upper center", ncols=len(MARKERS))
     return figure
 
 
-def interval(row: pd.Series, name: str) -> Interval:
-    """The interval that a table's row holds as ``<name>_percent`` and its two bounds."""
-    return Interval(*(float(row[f"{name}_percent{end}"]) for end in ("", "_low", "_high")))
+def memberships(titles: pd.DataFrame, alpha: float, beta: float) -> Figure:
+    """The title stage's rows of ``regions``: a histogram, above the accuracy in each bin."""
+    figure, (top, bottom) = plt.subplots(2, sharex=True, figsize=(7.5, 4.8))
+    spans = {"NEG": (0, beta), "BND": (beta, alpha), "POS": (alpha, 1)}
+    above: dict[str, Any] = {"ha": "center", "transform": top.get_xaxis_transform()}
+    for name, own in titles.groupby("region"):
+        colour, middle, sizes = REGIONS[name], own["membership"] + 0.5 / BINS, own["documents"]
+        accuracy = 100 * own["right"].sum() / sizes.sum()
+        top.bar(middle, sizes, 1 / BINS, color=colour)
+        bottom.scatter(middle, 100 * own["right"] / sizes, 2 * sizes**0.5 + 3, colour)
+        bottom.hlines(accuracy, *spans[name], color=colour)
+        label = f"{name}\n{sizes.sum():,} documents\n{accuracy:.0f} % right"
+        top.text(np.mean(spans[name]), 0.95, label, va="top", **above)
+    for symbol, value in {"β": beta, "α": alpha}.items():
+        top.text(value, 1.02, f"{symbol} = {value}", **above)
+        for axes in (top, bottom):
+            axes.axvline(value, color=style.GREY, linestyle="--", lw=1)
+    top.set(ylabel="Test documents", ylim=(0, 1.45 * top.get_ylim()[1]))  # room for the labels
+    bottom.set(xlabel="隶属度 Membership μ, from the title alone", ylim=(-5, 105))
+    bottom.set(ylabel="Best class is right (%)")
+    return figure
+
+
+def flow(documents: pd.Series) -> Figure:
+    """Documents by stage and region. Each stage's bar lies under the regions that feed it."""
+    figure, axes = plt.subplots(figsize=(7.5, 4.2))
+    left, half = 0, 0.225  # half of a bar's height
+    for row, stage in enumerate(STAGE_NAMES):
+        sizes = documents.get(stage, {})
+        start, left = left, left + sizes.get("POS", 0)
+        for region in (name for name in REGIONS if name in sizes):
+            size, colour = sizes[region], REGIONS[region]
+            axes.barh(row, size, 2 * half, start, color=colour)
+            if end := {"BND": row + 1, "NEG": 2}.get(region):
+                band = [row + half, end - half]
+                axes.fill_betweenx(band, start, start + size, color=colour, alpha=0.2, lw=0)
+            if size > 0.05 * documents["title"].sum():  # a narrower bar has no room for words
+                ink = "white" if stage == "full" else "black"
+                text = f"{region}\n{size:,}"
+                axes.text(start + size / 2, row, text, ha="center", va="center", color=ink)
+            start += size
+    axes.set_yticks(range(len(STAGE_NAMES)), STAGE_NAMES.values())
+    axes.set(xlabel="Test documents", ylim=(2.4, -0.4))
+    return figure
+
+
+def by_k(scores: pd.DataFrame, published: int) -> Figure:
+    """A panel for each metric in the rows of ``by_k``, with the paper's k marked."""
+    figure, panels = plt.subplots(1, 3, sharey=True, figsize=(7.5, 3.4))
+    for axes, (metric, name) in zip(panels, METRIC_NAMES.items(), strict=True):
+        for method in ("KNN", "MDP-3WD"):
+            curve = scores[(scores["method"] == method) & (scores["metric"] == metric)]
+            k, colour = curve["k"], style.METHODS[method]
+            axes.plot(k, curve["percent"], marker=MARKERS[method], ms=3, c=colour, label=method)
+            band = curve["percent_low"], curve["percent_high"]
+            axes.fill_between(k, *band, color=colour, alpha=0.15, lw=0)
+        axes.axvline(published, color=style.BLACK, linestyle=":", label="Published best")
+        axes.set(title=name, xlabel="Neighbours k")
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 4, 10]))
+    lowest = scores.loc[scores["method"] == "KNN", "percent_low"].min()
+    panels[0].set(ylabel="Mean over classes (%)", ylim=(lowest - 3, None))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    return figure
+
+
+def costs(parts: pd.DataFrame, xlabel: str) -> Figure:
+    """A bar for each row's method, in two parts, against the range that the paper gives KNN."""
+    figure, axes = plt.subplots(figsize=(7.5, 2.6))
+    colours, (first, second) = [style.METHODS[m] for m in parts.index], parts.columns
+    axes.barh(parts.index, parts[first], 0.6, color=colours)
+    axes.barh(parts.index, parts[second], 0.6, parts[first], color=colours, alpha=0.45)
+    span = axes.axvspan(*PUBLISHED_RATIO * parts.loc["MDP-3WD"].sum(), **PUBLISHED_BAND)
+    axes.set(xlabel=xlabel)
+    axes.invert_yaxis()
+    keys = Patch(color=style.BLACK, label=first), Patch(color=style.BLACK, alpha=0.3, label=second)
+    figure.legend(handles=[*keys, span], loc="outside upper center", ncols=3)
+    return figure
+
+
+def runs(ms: pd.DataFrame) -> Figure:
+    """Milliseconds by run and method: as measured, and relative to each method's mean."""
+    figure, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.4))
+    for method, own in ms.items():
+        look = {"marker": MARKERS[method], "ms": 4, "color": style.METHODS[method]}
+        left.plot(own, label=method, **look)
+        right.plot(100 * (own / own.mean() - 1), **look)
+    left.axhspan(*PUBLISHED_RATIO * ms["MDP-3WD"].mean(), **PUBLISHED_BAND)
+    left.set(xlabel="Run", ylabel="耗时 Time per document (ms)", ylim=(0, None), xticks=ms.index)
+    right.set(xlabel="Run", ylabel="Difference from own mean (%)", xticks=ms.index)
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure

@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from knnbook.estimators.text.segment import jieba_tokenizer
-from knnbook.mdp3wd.settings import paper_stop_words
+from knnbook.mdp3wd.protocol import paper_stop_words
 
 READS = {
     "title": ["title"],

@@ -30,13 +30,6 @@ class Comparison(NamedTuple):
     results: pd.DataFrame  # the advised method's answer for each row of the input
 
 
-class FullText(ProgressiveTextClassifier):
-    """The cascade's last stage alone: every document is read to its end."""
-
-    def _thresholds(self, *_: Any) -> np.ndarray:
-        return np.full((2, 2), np.inf)
-
-
 def compare_tables(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Comparison:
     """The columns are encoded anew for each fold, from its training rows alone."""
     models = {
@@ -56,8 +49,8 @@ def compare_texts(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Com
     """Copies of a document share a fold, so that none is tested on itself."""
     svm = LinearSVC(random_state=seed)
     models = {
-        "KNN": FullText(random_state=seed),
-        "Linear SVM": FullText(estimator=svm, random_state=seed),
+        "KNN": ProgressiveTextClassifier(rule="full", random_state=seed),
+        "Linear SVM": ProgressiveTextClassifier(rule="full", estimator=svm, random_state=seed),
         "MDP-3WD": ProgressiveTextClassifier(random_state=seed),
         "SVM cascade": ProgressiveTextClassifier(estimator=svm, random_state=seed),
     }

@@ -15,10 +15,9 @@ from sklearn.svm import LinearSVC
 
 from knnbook import ProgressiveTextClassifier
 from knnbook.estimators.text import classifier
-from knnbook.estimators.text.records import FIELDS
-from knnbook.mdp3wd import reference, settings
-from knnbook.mdp3wd.corpus import Split, read_through
-from knnbook.mdp3wd.settings import paper_model, paper_stop_words
+from knnbook.estimators.text.records import FIELDS, STAGES
+from knnbook.mdp3wd import protocol, reference
+from knnbook.mdp3wd.protocol import Counted, paper_model, paper_stop_words, read_through
 
 PAPER = {"n_neighbors": 4, "alpha": 0.75, "beta": 0.4}
 
@@ -55,17 +54,49 @@ def test_only_the_text_that_is_needed_is_segmented(documents, monkeypatch):
 )
 def test_the_books_shortcut_gives_the_decisions_of_the_estimator(documents, parameters):
     model, test = fitted(documents(90), **parameters), documents(60, seed=1)
-    found = read_through(model, Split(*classifier.read_all(test), test["label"]))
-    label, stage, _, characters = model.cascade(test)
-    assert (found.prediction == label).all() and (found.stage == stage).all()
-    assert (np.choose(stage, found.lengths) == characters).all()
+    found = read_through(model, Counted(*classifier.read_all(test), test["label"]))
+    decided = model.decide(test)
+    assert (model.classes_[found.prediction] == decided["label"]).all()
+    assert (np.array(STAGES)[found.stage] == decided["stage"]).all()
+    assert (np.choose(found.stage, found.lengths) == decided["characters_read"]).all()
+
+
+@pytest.mark.parametrize("estimator", [None, LinearSVC()])
+def test_the_full_rule_reads_everything(documents, estimator):
+    train, test = documents(400), documents(60, seed=1)
+    found = fitted(train, rule="full", estimator=estimator).decide(test)
+    assert (found["characters_read"] == test[list(FIELDS)].map(len).sum(axis=1)).all()
+    cascade = fitted(train, estimator=estimator).decide(test)
+    last = cascade["stage"] == "full"
+    assert 0 < last.mean() < 1 and found[last].equals(cascade[last])
+
+
+def test_neighbours_account_for_the_membership_at_each_stage(documents):
+    train, test = documents(90), documents(120, seed=1)
+    model = fitted(train, **PAPER)
+    for stage, found in model.decide(test).groupby("stage"):
+        cosines, rows = model.neighbors(test.loc[found.index], stage)
+        agree = train["label"].to_numpy()[rows] == found[["label"]].to_numpy()
+        share = (cosines * agree).sum(axis=1) / cosines.sum(axis=1)
+        np.testing.assert_allclose(share, found["membership"], atol=1e-5)
+
+
+def test_missing_neighbours_are_marked_and_impossible_ones_refused():
+    texts, y = ["goal", "shares fell", "bank"], ["a", "b", "b"]
+    model = ProgressiveTextClassifier(2).fit(texts, y)
+    assert model.neighbors(["shares", "zebra"])[1].tolist() == [[1, -1], [-1, -1]]
+    assert model.neighbors(["zebra"], "title")[1].tolist() == [[-1, -1]]
+    with pytest.raises(ValueError, match="stage must be one of .* got 'body'"):
+        model.neighbors(texts, "body")
+    with pytest.raises(ValueError, match="Only estimator=None has neighbours"):
+        ProgressiveTextClassifier(estimator=LinearSVC()).fit(texts, y).neighbors(texts)
 
 
 @pytest.mark.parametrize("estimator", [None, LinearSVC(), LogisticRegression(), GaussianNB()])
 def test_chosen_thresholds_save_reading_and_keep_accuracy(documents, estimator):
     train, test = documents(400), documents(300, seed=1)
     model = fitted(train, estimator=estimator)
-    found = read_through(model, Split(*classifier.read_all(test), test["label"].factorize()[0]))
+    found = read_through(model, Counted(*classifier.read_all(test), test["label"].factorize()[0]))
     assert found.points(0).mean() < 90 < found.points(2).mean() < found.points().mean() + 2
     assert found.summary()["read_percent"] < 80
 
@@ -199,7 +230,7 @@ def test_columns_are_matched_by_meaning_and_unread_text_is_reported(documents):
 def test_the_papers_model_names_every_setting(monkeypatch):
     given = {}
     monkeypatch.setattr(
-        settings,
+        protocol,
         "ProgressiveTextClassifier",
         lambda k, **named: given.update(named, n_neighbors=k) or ProgressiveTextClassifier(),
     )

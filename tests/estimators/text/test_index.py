@@ -20,11 +20,10 @@ def random_vectors(n, seed, density=0.1):
 def test_search_matches_the_dense_product(k):
     train, queries = random_vectors(80, 0), random_vectors(300, 1)
     dense = (queries @ train.T).toarray()
-    rows, cosines, computed = InvertedIndex(train).search(Queries(queries), k)
+    rows, cosines = InvertedIndex(train).search(Queries(queries), k)
     np.testing.assert_allclose(cosines, -np.sort(-dense)[:, :k], atol=1e-6)
     at_rows = np.take_along_axis(dense, rows, axis=1) * (cosines > 0)
     np.testing.assert_allclose(at_rows, cosines, atol=1e-6)
-    assert computed == np.count_nonzero(dense)
 
 
 def test_membership_is_the_share_of_similarity_or_of_votes():

@@ -1,10 +1,8 @@
 """Progressive text classification by three-way decisions (Ma, Huang and Jiang 2023)."""
 
 import warnings
-from collections import Counter
 from collections.abc import Collection
 from numbers import Real
-from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +20,7 @@ from knnbook.estimators.parameters import (
     Range,
     StrOptions,
 )
-from knnbook.estimators.text.index import NeighbourVote, precedence
+from knnbook.estimators.text.index import Judgement, NeighbourVote, Queries, precedence
 from knnbook.estimators.text.records import (
     FIELDS,
     STAGES,
@@ -36,6 +34,7 @@ from knnbook.estimators.text.segment import SEGMENTERS, count_words
 from knnbook.estimators.text.stage import EstimatorJudge, Stage
 from knnbook.estimators.text.thresholds import (
     FULL,
+    SKIP,
     Trial,
     cheapest,
     mean_value,
@@ -44,14 +43,16 @@ from knnbook.estimators.text.thresholds import (
 )
 from knnbook.estimators.text.weights import TermWeights
 
-MOST_HELD_OUT = 10_000
+MOST_HELD_OUT = 10_000  # enough to know an accuracy to half a point; more only slow the fit
 
 
-def read_all(X: Any, segmenter: str = "compiled") -> tuple[list[csr_array], np.ndarray]:
-    """For each stage, the word counts and the length of all that has been read by its end."""
+def read_all(
+    X: Any, segmenter: str = "compiled", last: int = FULL
+) -> tuple[list[csr_array], np.ndarray]:
+    """For each stage up to ``last``, the word counts and the length of all read by its end."""
     records, lengths = as_records(X), []
     counts: list[csr_array] = []
-    for stage in range(len(STAGES)):
+    for stage in range(last + 1):
         texts, added = read(records, stage)
         new = count_words(texts, segmenter)
         counts.append(counts[-1] + new if counts else new)
@@ -87,9 +88,10 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
     alpha, beta : float, optional
         Fixed thresholds. Without ``alpha``, ``rule`` chooses it. Without ``beta``, only a
         membership of 0 goes straight to the full text.
-    rule : {"tolerance", "pedrycz", "mean"}
+    rule : {"tolerance", "pedrycz", "mean", "full"}
         How to choose each stage's thresholds on held-out training documents: to read least
         within ``tolerance``, or by one of two rules for shadowed sets, which also set beta.
+        "full" accepts nothing early, so every document is read to its end.
     tolerance : float
         The held-out accuracy that may be given up, against reading everything or against the
         best thresholds if those do better. 0.005 is half a point.
@@ -127,7 +129,7 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
         "n_neighbors": [COUNT, None],
         "alpha": [Range(Real, 0, 1, closed="right"), None],
         "beta": [Range(Real, 0, 1, closed="left"), None],
-        "rule": [StrOptions({"tolerance", "pedrycz", "mean"})],
+        "rule": [StrOptions({"tolerance", "pedrycz", "mean", "full"})],
         "tolerance": [Range(Real, 0, 1, closed="both")],
         "estimator": [HasMethods(["fit", "predict"]), None],
         "membership": [StrOptions({"similarity", "vote"})],
@@ -190,18 +192,18 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
         self._columns = list(table.columns)
         return self
 
-    def _report_columns(self, table: pd.DataFrame) -> None:
+    def _report_columns(self, table: pd.DataFrame, stacklevel: int = 4) -> None:
         """Warn of fitted fields that the table lacks, and of new text that no stage reads."""
         if list(table.columns) == [0]:  # bare texts are whole documents
             return
         given = {None, *map(field_of, table.columns)}
         if missing := [name for name in self._columns if field_of(name) not in given]:
             message = f"X lacks the fitted columns {missing}, so they count as empty."
-            warnings.warn(message, stacklevel=4)
+            warnings.warn(message, stacklevel=stacklevel)
         new = table.loc[:, ~table.columns.isin(self._columns)]
         if unread := unread_columns(new, self.classes_):
             message = f"The text in {unread} is not read. Drop it, or name it one of {FIELDS}."
-            warnings.warn(message, stacklevel=4)
+            warnings.warn(message, stacklevel=stacklevel)
 
     def fit_counts(self, counts: list[csr_array], lengths: np.ndarray, y: Any) -> Self:
         """Fit on the output of ``read_all``, so that many models can share one segmentation."""
@@ -230,6 +232,12 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
         self.thresholds_ = self._thresholds(counts, lengths, y)
         return self
 
+    def judge_counts(self, counts: list[csr_array]) -> Judgement:
+        """Every stage's answer (stages x documents) on the counts of ``read_all``."""
+        check_is_fitted(self)
+        answers = (stage.judge(c) for stage, c in zip(self.stages_, counts, strict=True))
+        return Judgement(*map(np.array, zip(*answers, strict=True)))
+
     def _stage(self, stage: int, n: int) -> Stage:
         max_features = self.max_features if stage == FULL else None
         stop_words = self.stop_words
@@ -254,12 +262,14 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
     ) -> np.ndarray:
         if self.alpha is not None:
             return np.array([(self.alpha, self.beta or 0)] * FULL, dtype=float)
+        if self.rule == "full":
+            return np.array([SKIP] * FULL)
 
         def trial(rows: np.ndarray, groups: np.ndarray) -> Trial:
             rows = rows[:MOST_HELD_OUT]
             stages = zip(self.stages_, counts, strict=True)
             answers = (stage.held_out(c, y, rows, groups) for stage, c in stages)
-            labels, memberships, _ = map(np.array, zip(*answers, strict=True))
+            labels, memberships = map(np.array, zip(*answers, strict=True))
             return Trial(memberships, labels == y[rows], lengths[:, rows])
 
         rows = check_random_state(self.random_state).permutation(len(y))
@@ -275,30 +285,24 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
             trials.append(trial(distinct, texts))
         return cheapest(trials, self.tolerance, self.beta or 0)
 
-    def cascade(self, X: Any, cost: Counter | None = None) -> tuple[np.ndarray, ...]:
-        """The columns of ``decide`` as arrays, with classes and stages by number.
-
-        ``cost`` is given the seconds of segmentation and the number of similarities computed.
-        """
+    def _cascade(self, X: Any) -> tuple[np.ndarray, ...]:
+        """The columns of ``decide`` as arrays, with classes and stages by number."""
         check_is_fitted(self)
         table = as_table(X)
-        records, cost = as_records(table), Counter() if cost is None else cost
+        records = as_records(table)
         self._report_columns(table)
         label, stage, characters = np.zeros((3, len(records)), int)
         membership, rows = np.zeros(len(records)), np.arange(len(records))
         counts: Any = None
         for s, model in enumerate(self.stages_):
-            start = perf_counter()
             texts, lengths = read([records[row] for row in rows], s)
             new = count_words(texts, self.segmenter)
             counts = counts + new if s else new
-            cost["segmentation"] += perf_counter() - start  # type: ignore[assignment]
             characters[rows] += lengths
             due = stage[rows] == s  # NEG titles pass the summary by
             here = rows[due]
             if s == FULL or np.isfinite(self.thresholds_[s, 0]):
-                label[here], membership[here], computed = model.judge(_rows(counts, due))
-                cost["similarities"] += computed
+                label[here], membership[here] = model.judge(_rows(counts, due))
             if s < FULL:
                 stage[here] = next_stage(s, membership[here], *self.thresholds_[s])
             going_on = stage[rows] > s
@@ -309,12 +313,12 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class given at the stage where each document's reading stops."""
-        label = self.cascade(X)[0]
+        label = self._cascade(X)[0]
         return self.classes_[label]
 
     def decide(self, X: Any) -> pd.DataFrame:
         """Each document's ``label``, last ``stage``, ``membership`` and ``characters_read``."""
-        label, stage, membership, characters = self.cascade(X)
+        label, stage, membership, characters = self._cascade(X)
         columns = {
             "label": self.classes_[label],
             "stage": np.array(STAGES)[stage],
@@ -322,6 +326,29 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
             "characters_read": characters,
         }
         return pd.DataFrame(columns, X.index if isinstance(X, pd.DataFrame | pd.Series) else None)
+
+    def neighbors(self, X: Any, stage: str = "full") -> tuple[np.ndarray, np.ndarray]:
+        """The cosines and row numbers of each document's nearest training documents at a stage.
+
+        ``stage`` is "title", "summary" or "full". Both arrays are documents x ``n_neighbors``,
+        nearest first. Rows are counted from 0, in the order given to ``fit``. If too few documents
+        share a word, the places left over hold a cosine of 0 and the row -1. Of documents that
+        tie for the last places, only enough are listed to fill them.
+        """
+        check_is_fitted(self)
+        if stage not in STAGES:
+            raise ValueError(f"stage must be one of {STAGES}, got {stage!r}.")
+        s, table = STAGES.index(stage), as_table(X)
+        weights, knn = self.stages_[s].weights, self.stages_[s].model
+        if not isinstance(knn, NeighbourVote):
+            raise ValueError(f"Only estimator=None has neighbours, got {self.estimator!r}.")
+        self._report_columns(table, stacklevel=3)
+        vectors = weights.transform(read_all(table, self.segmenter, last=s)[0][s])
+        if not vectors.nnz:  # a stage with no terms has no index either
+            shape = len(table), knn.n_neighbors
+            return np.zeros(shape, np.float32), np.full(shape, -1)
+        rows, cosines = knn.index.search(Queries(vectors), knn.n_neighbors)
+        return cosines, np.where(cosines > 0, self.order_[rows], -1)
 
 
 def _rows(counts: csr_array, chosen: np.ndarray) -> csr_array:

@@ -7,34 +7,31 @@ from scipy.sparse import csr_array
 
 from knnbook.estimators.kernels import kernel
 from knnbook.estimators.threads import map_blocks
+from knnbook.estimators.top_k import offer
 from knnbook.estimators.vote import vote
 
-RUN = 32  # documents whose totals are screened together
+RUN = 32  # documents whose totals are screened together: a few vector instructions' worth
 TIED = np.float32(1 - 1e-5)  # cosines in a higher ratio differ only by float32 rounding
-BLOCK = 64  # queries that a thread takes at a time
+BLOCK = 64  # queries that a thread takes at a time: enough to outweigh the cost of a call
 NO_GROUPS = np.zeros(0, int)
 
 
 class Judgement(NamedTuple):
     label: np.ndarray  # class numbers
     membership: np.ndarray
-    similarities: int = 0  # how many were computed
 
 
 @kernel()
-def _keep_best(totals: np.ndarray, rows: np.ndarray, cosines: np.ndarray) -> None:
-    """Insert the largest totals into the sorted ``cosines``, and their places into ``rows``."""
+def _keep_best(totals: np.ndarray, distances: np.ndarray, rows: np.ndarray, q: int) -> None:
+    """Offer the largest totals to the list of query ``q``. A distance is a negated cosine."""
     for run in range(len(totals)):
-        better, least = False, cosines[-1]
+        better, least = False, -distances[q, -1]
         for i in range(RUN):  # vector instructions pass over most runs at once
             better |= totals[run, i] > least
-        for i in range(RUN * better):
-            total, place = totals[run, i], len(rows) - 1
-            if total > cosines[place]:
-                while place > 0 and cosines[place - 1] < total:
-                    cosines[place], rows[place] = cosines[place - 1], rows[place - 1]
-                    place -= 1
-                cosines[place], rows[place] = total, run * RUN + i
+        if better:
+            for i in range(RUN):
+                if totals[run, i] > least:
+                    offer(distances, rows, q, -totals[run, i], run * RUN + i)
 
 
 @kernel()
@@ -44,6 +41,7 @@ def _add_cosines(queries: tuple, q: int, postings: tuple, totals: np.ndarray) ->
     starts, documents, weights = postings
     for i in range(query_starts[q], query_starts[q + 1]):
         term, weight = query_terms[i], query_weights[i]
+        # Unsigned indices spare numba its test for negative ones.
         for j in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
             totals[np.uint32(documents[j])] += weight * weights[j]
     for document in range(len(groups)):
@@ -53,17 +51,14 @@ def _add_cosines(queries: tuple, q: int, postings: tuple, totals: np.ndarray) ->
 
 @kernel()
 def _search(
-    queries: tuple, postings: tuple, n_documents: int, rows: np.ndarray, cosines: np.ndarray
-) -> int:
-    """Fill each query's row of ``rows`` and ``cosines``, and count the non-zero cosines."""
-    totals, computed = np.zeros((n_documents // RUN + 1) * RUN, np.float32), 0
+    queries: tuple, postings: tuple, n_documents: int, rows: np.ndarray, distances: np.ndarray
+) -> None:
+    """Fill each query's row of ``rows`` and ``distances``."""
+    totals = np.zeros((n_documents // RUN + 1) * RUN, np.float32)
     for q in range(len(rows)):
         _add_cosines(queries, q, postings, totals)
-        _keep_best(totals.reshape(-1, RUN), rows[q], cosines[q])
-        for document in range(len(totals)):
-            computed += totals[document] > 0
-            totals[document] = 0
-    return computed
+        _keep_best(totals.reshape(-1, RUN), distances, rows, q)
+        totals[:] = 0
 
 
 @kernel()
@@ -110,20 +105,19 @@ class InvertedIndex:
         self.size = vectors.shape[0]
         self.postings = by_term.indptr, by_term.indices, by_term.data
 
-    def search(self, queries: Queries, k: int) -> tuple[np.ndarray, np.ndarray, int]:
-        """The k nearest rows, their cosines and the number of cosines computed.
+    def search(self, queries: Queries, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The k nearest rows and their cosines.
 
         Of equally near rows the earlier comes first. Places left over have a cosine of 0.
         """
         n = queries.vectors.shape[0]
-        rows, cosines = np.zeros((n, k), np.int64), np.zeros((n, k), np.float32)
+        rows, distances = np.zeros((n, k), np.int64), np.zeros((n, k), np.float32)
 
-        def work(block: slice) -> int:
-            return _search(
-                queries.arrays(block), self.postings, self.size, rows[block], cosines[block]
-            )
+        def work(block: slice) -> None:
+            _search(queries.arrays(block), self.postings, self.size, rows[block], distances[block])
 
-        return rows, cosines, sum(map_blocks(work, n, BLOCK))
+        map_blocks(work, n, BLOCK)
+        return rows, np.abs(distances)
 
     def count_tied(self, queries: Queries, levels: np.ndarray, y: np.ndarray) -> np.ndarray:
         """How many documents of each class are at each query's level of cosine."""
@@ -164,9 +158,7 @@ class NeighbourVote:
         queries = Queries(vectors, *groups_left_out)
         return self.vote(queries, *self.index.search(queries, self.n_neighbors + 1))
 
-    def vote(
-        self, queries: Queries, rows: np.ndarray, cosines: np.ndarray, computed: int = 0
-    ) -> Judgement:
+    def vote(self, queries: Queries, rows: np.ndarray, cosines: np.ndarray) -> Judgement:
         """The class with the largest share of the neighbours' similarity, or of their votes.
 
         ``rows`` and ``cosines`` hold one place more than there are neighbours, to reveal a tie.
@@ -195,7 +187,7 @@ class NeighbourVote:
         weights = votes if self.by_count else votes * cosines
         ballots = csr_array((weights, ranks, starts), shape=(n, len(self.classes)))
         shares, winners = vote(ballots, -cosines, self.classes, len(self.classes))
-        return Judgement(winners, shares.max(axis=1), computed)
+        return Judgement(winners, shares.max(axis=1))
 
 
 def _merge_rounding(cosines: np.ndarray) -> np.ndarray:

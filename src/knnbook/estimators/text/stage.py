@@ -12,7 +12,8 @@ from sklearn.utils import gen_batches, get_tags
 from knnbook.estimators.text.index import Judgement, NeighbourVote, precedence
 from knnbook.estimators.text.weights import TermWeights
 
-FOLDS = 5
+FOLDS = 5  # scikit-learn's usual number
+BATCH = 1000  # documents judged at a time, because some classifiers need them dense
 
 
 class EstimatorJudge:
@@ -46,7 +47,7 @@ class EstimatorJudge:
         return self.model.predict(X), np.tanh(best - second)
 
     def judge(self, vectors: csr_array) -> Judgement:
-        parts = [self._judge(self._input(vectors[b])) for b in gen_batches(vectors.shape[0], 1000)]
+        parts = [self._judge(self._input(vectors[b])) for b in gen_batches(vectors.shape[0], BATCH)]
         labels, memberships = map(np.concatenate, zip(*parts, strict=True))
         return Judgement(labels.astype(int), memberships.astype(float))
 
@@ -73,9 +74,9 @@ class Stage:
         known = np.diff(vectors.indptr) > 0
         if not vectors.nnz:
             return Judgement(np.full(len(known), self.commonest), np.zeros(len(known)))
-        label, membership, computed = self.model.judge(vectors, *groups_left_out)
+        label, membership = self.model.judge(vectors, *groups_left_out)
         membership = membership * known
-        return Judgement(np.where(membership > 0, label, self.commonest), membership, computed)
+        return Judgement(np.where(membership > 0, label, self.commonest), membership)
 
     def held_out(
         self, counts: csr_array, y: np.ndarray, rows: np.ndarray, groups: np.ndarray
@@ -91,5 +92,5 @@ class Stage:
         for fold in (by_class[i::FOLDS] for i in range(min(FOLDS, len(rows)))):
             rest = np.flatnonzero(~np.isin(groups, groups[rows[fold]]))
             stage = deepcopy(self).fit(counts[rest], y[rest])
-            label[fold], membership[fold], _ = stage.judge(counts[rows[fold]])
+            label[fold], membership[fold] = stage.judge(counts[rows[fold]])
         return Judgement(label, membership)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-FULL = 2
+FULL = 2  # the number of the last stage
+REGIONS = ("POS", "BND", "NEG")
+POS, BND, NEG = range(3)
 SKIP = np.inf, -np.inf  # thresholds that send every document on by one stage
 # On fewer held-out documents, some of the many thresholds tried look good by luck. With 50, they
 # lost up to 11 points on new documents.
@@ -14,9 +16,14 @@ FEWEST_HELD_OUT = 100
 UNSEEN_LOSSES = 2  # as Agresti and Coull add two failures to a proportion's count
 
 
+def region(membership: np.ndarray, alpha: float, beta: float) -> np.ndarray:
+    """The three-way rule: POS from alpha up, NEG from beta down, and BND between."""
+    return np.where(membership >= alpha, POS, np.where(membership <= beta, NEG, BND))
+
+
 def next_stage(stage: int, membership: np.ndarray, alpha: float, beta: float) -> np.ndarray:
-    """POS stays at this stage, NEG goes to the full text, and BND goes on by one stage."""
-    return np.where(membership >= alpha, stage, np.where(membership <= beta, FULL, stage + 1))
+    """POS stays at this stage, BND goes on by one stage, and NEG goes to the full text."""
+    return np.array([stage, stage + 1, FULL])[region(membership, alpha, beta)]
 
 
 def final_stage(memberships: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
@@ -33,7 +40,7 @@ def pedrycz(memberships: np.ndarray) -> tuple[float, float]:
         moved = memberships[low].sum() + (1 - memberships[high]).sum()
         return abs(moved - (~low & ~high).sum())
 
-    beta = min(np.arange(500) / 1000, key=imbalance)
+    beta = min(np.arange(500) / 1000, key=imbalance)  # every thousandth below a half
     return 1 - beta, beta
 
 
@@ -69,7 +76,7 @@ def cheapest(trials: Sequence[Trial], tolerance: float, beta: float = 0) -> np.n
     """
     if any(trial.right.shape[1] < FEWEST_HELD_OUT for trial in trials):
         return np.array([SKIP] * FULL)
-    levels = np.linspace(1, 0, 41)
+    levels = np.linspace(1, 0, 41)  # each step accepts another 2.5 % of the documents
     alphas = [np.quantile(m, levels, method="lower") for m in trials[0].memberships[:FULL]]
     options = [[SKIP, *((a, beta) for a in dict.fromkeys(at[at > beta]))] for at in alphas]
     tried = np.array(list(product(*options)))
