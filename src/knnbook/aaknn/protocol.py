@@ -72,7 +72,7 @@ def paper_aaknn(
 ) -> AAKNNClassifier:
     """AAKNN fitted under our default reading, but for ``changes``. Nothing is left to a default."""
     reading = Reading()
-    settings = reading.filter(len(X)) | {
+    settings: dict[str, Any] = reading.filter(len(X)) | {
         "sigma": reading.kernel_width,
         "use_filter": True,
         "voters": reading.voters,

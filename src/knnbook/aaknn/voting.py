@@ -40,7 +40,7 @@ class FilteredQueries:
         X, Q = self.split.X, self.split.Q
         codes = solve(X, Q, self.balls, lambda1, lambda2, self.reading.kernel_width)
         shares = self._shares(*self._ballots(codes))
-        coded = shares.any(axis=1)
+        coded = shares.sum(axis=1) > 0
         weights = np.bincount(codes.queries, codes.weights != 0, len(Q))
         return Answers(np.where(coded[:, None], shares, self.fallback), coded, weights)
 
