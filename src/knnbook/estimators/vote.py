@@ -53,6 +53,7 @@ def vote(ballots: sparse.csr_array, distances: np.ndarray, y: np.ndarray, n_clas
     leading = (shares > 0) & (shares >= shares.max(axis=1, keepdims=True) - TIED)
     if leading.sum(axis=1).max(initial=0) <= 1:
         return Tally(shares, winners)
+    # Of the ballots for tied classes, take each query's nearest, and then its earliest row.
     tied = np.flatnonzero((leading.sum(axis=1) > 1)[query] & leading[query, label])
     tied = tied[np.lexsort((ballots.indices[tied], distances[tied], query[tied]))]
     nearest = tied[np.unique(query[tied], return_index=True)[1]]
@@ -75,14 +76,14 @@ def vote_neighbours(
     return vote(ballots, distances.ravel(), y, n_classes)
 
 
-def distinct_rows(X: np.ndarray) -> np.ndarray:
+def run_numbers(X: np.ndarray) -> np.ndarray:
     """A number for each of the sorted rows ``X``, which equal rows share."""
     return np.cumsum(np.r_[False, (X[1:] != X[:-1]).any(axis=1)])
 
 
 def _interleave(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Reorder each run of equal rows so that any first few have the classes in proportion."""
-    run = distinct_rows(X)
+    run = run_numbers(X)
     _, first, group, size = np.unique(
         run * len(y) + y, return_index=True, return_inverse=True, return_counts=True
     )

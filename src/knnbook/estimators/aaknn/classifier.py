@@ -13,9 +13,14 @@ from knnbook.estimators.aaknn.solver import NARROW, Codes, solve
 from knnbook.estimators.parameters import COUNT, NOT_NEGATIVE, POSITIVE, StrOptions
 from knnbook.estimators.search import NeighborIndex
 from knnbook.estimators.threads import map_blocks
-from knnbook.estimators.vote import Tally, VotingClassifier, distinct_rows, vote, vote_neighbours
+from knnbook.estimators.vote import Tally, VotingClassifier, run_numbers, vote, vote_neighbours
 
 CODE_VOTE = 0.5  # a code's blended vote beside its neighbours'; chosen on benchmarks/accuracy.py
+SPARSITY = 0.06  # the default λ₁ over a row's mean squared length: it leaves a few voters
+NEIGHBORS = 7  # the K of the book's KNN baseline
+BLOCK_WORK = 2**21  # multiplications that make a block worth a thread: about a millisecond
+BLOCK_ROWS = 2**24  # the most rows that a block's balls may hold, which bounds memory
+BLOCK_QUERIES = 4096  # larger blocks save nothing, and leave threads idle at the end
 
 
 def row_count(name: str, given: int | None, default: float, n: int) -> int:
@@ -139,10 +144,10 @@ class AAKNNClassifier(VotingClassifier):
 
     def _fit(self) -> None:
         n = len(self._X)
-        self._k = row_count("n_neighbors", self.n_neighbors, 7, n)
+        self._k = row_count("n_neighbors", self.n_neighbors, NEIGHBORS, n)
         self._index = NeighborIndex(self._X)
-        self._distinct = distinct_rows(self._X)
-        self._usual_lambda1 = 0.06 * float(np.vdot(self._X, self._X)) / n or 1.0
+        self._distinct = run_numbers(self._X)
+        self._usual_lambda1 = SPARSITY * float(np.vdot(self._X, self._X)) / n or 1.0
         if self.use_filter:
             m = row_count("n_centers", self.n_centers, 4 * n**0.5, n)
             least = row_count("min_candidates", self.min_candidates, n**0.5, n)
@@ -178,7 +183,7 @@ class AAKNNClassifier(VotingClassifier):
         """``work`` on blocks of queries that share centres, and each query's place among them."""
         n, order = len(self._X), np.arange(len(Q))
         if self.use_filter:
-            chosen = map_blocks(lambda b: self._filter.choose(Q[b]), len(Q), 4096)
+            chosen = map_blocks(lambda b: self._filter.choose(Q[b]), len(Q), BLOCK_QUERIES)
             centre, radius = map(np.concatenate, zip(*chosen, strict=True))
             order = np.lexsort((radius, centre))
 
@@ -190,13 +195,17 @@ class AAKNNClassifier(VotingClassifier):
                 return work(Q[part], self._filter.accumulated(Q[part]))
             return work(Q[part], self._filter.balls(centre[part], radius[part]))
 
-        # Enough work in a block to be worth a thread, and few enough balls to hold at once.
-        effort = self._X.size + 4 * Q.shape[1] ** 2
-        wanted = max(2**21 // effort, len(Q) // 16, 4)
-        if Q.shape[1] > max(n, NARROW):
-            wanted = len(Q)  # the solver shares each ball's work, and has threads of its own
-        size = min(wanted, 2**24 // n + 1, 4096)
-        return map_blocks(on_block, len(Q), size), np.argsort(order)
+        return map_blocks(on_block, len(Q), self._block_size(len(Q))), np.argsort(order)
+
+    def _block_size(self, n_queries: int) -> int:
+        n, d = self._X.shape
+        if d > max(n, NARROW):
+            wanted = n_queries  # the solver shares each ball's work, and has threads of its own
+        else:
+            work = n * d + 4 * d**2  # of a query: a pass over the rows, and a few over its basis
+            # Sixteen blocks keep the threads evenly busy, and four queries can share a ball.
+            wanted = max(BLOCK_WORK // work, n_queries // 16, 4)
+        return min(wanted, BLOCK_ROWS // n + 1, BLOCK_QUERIES)
 
     def _solve(self, Q: np.ndarray, balls: Balls) -> Codes:
         return solve(self._X, Q, balls, self.lambda1_, self.lambda2, self.sigma)

@@ -31,6 +31,9 @@ AS_PRINTED: dict[str, Any] = {
     "cut": "normalised",
 }
 
+NEIGHBORS = 9  # scikit-learn's SpectralClustering has ten, of which one is the point itself
+WEIGHT = Range(Real, 0, 1e12, closed="both")  # a larger one leaves the other terms no digits
+
 
 class KLS3C(ClusterMixin, Checked):
     """Spectral clustering of a graph in which each point is coded by its nearest neighbours.
@@ -75,9 +78,9 @@ class KLS3C(ClusterMixin, Checked):
     _allowed_values = {
         "n_clusters": [COUNT],
         "n_neighbors": [COUNT, None],
-        "lam": [Range(Real, 0, 1e12, closed="both")],
-        "ridge": [Range(Real, 0, 1e12, closed="both")],
-        "link": [Range(Real, 0, 1e12, closed="both")],
+        "lam": [WEIGHT],
+        "ridge": [WEIGHT],
+        "link": [WEIGHT],
         "join": ["boolean"],
         "penalty": [StrOptions({"squared", "plain"})],
         "cut": [StrOptions(set(CUTS))],
@@ -180,7 +183,7 @@ class KLS3C(ClusterMixin, Checked):
 
     def _neighbors(self, points: np.ndarray) -> Neighbors:
         n = len(points)
-        k = self.n_neighbors or min(max(n // (2 * self.n_clusters), 2), 9)
+        k = self.n_neighbors or min(max(n // (2 * self.n_clusters), 2), NEIGHBORS)
         self.n_neighbors_ = min(k, n - 1)
         return NeighborIndex(points).others(self.n_neighbors_)
 

@@ -6,6 +6,7 @@ densely. Large ones are solved on their coarsest version, then refined level by 
 steepest descent, preconditioned by the multigrid.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -16,10 +17,12 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from knnbook.estimators.kls3c.multigrid import Level, coarsen, cycle
 from knnbook.estimators.threads import map_blocks
 
-DENSE_NODES = 200
-COARSEST = 128
-MAX_STEPS = 100
-BLOCK = 150_000  # entries that one thread takes at a time
+DENSE_NODES = 200  # up to here, a dense solver is quicker than setting up the multigrid
+COARSEST = 128  # nodes of the level that is solved densely, in a few milliseconds
+NODES_PER_VECTOR = 6  # on that level, so that it can show the shape of each wanted vector
+LANES = 4  # float32 numbers in a vector instruction: a few more columns, to fill one, are free
+MAX_STEPS = 100  # a guard: a handful is usual
+BLOCK = 150_000  # entries that one thread takes at a time: they stay in the processor's cache
 
 Eigenpairs = tuple[np.ndarray, np.ndarray]
 
@@ -37,8 +40,8 @@ def lowest_eigenpairs(
     The vectors have unit mass-norm. Spare ones speed convergence, so they cost little.
     """
     n, wanted = len(mass), count + spare
-    width = wanted + -wanted % 4  # suits the processor
-    coarsest = max(COARSEST, 6 * width + 2 * piece.max())
+    width = LANES * math.ceil(wanted / LANES)
+    coarsest = max(COARSEST, NODES_PER_VECTOR * width + 2 * piece.max())
     if dense or n <= max(DENSE_NODES, coarsest):
         values, vectors = _dense(graph.toarray(), mass, piece)
         return values[:wanted], vectors[:, :wanted]
@@ -48,16 +51,17 @@ def lowest_eigenpairs(
     edges = graph.indptr.astype("u4"), graph.indices.astype("u4"), graph.data.astype("f4")
     levels, groups = coarsen(Level(edges, mass, piece).merged(place), coarsest)
     last = levels[-1]
-    weights = sparse.csr_array(last.edges[::-1], shape=(len(last.mass),) * 2, dtype=float)
-    values, vectors = _dense(weights.toarray(), last.mass.astype(float), last.piece)
-    inverse = vectors / np.maximum(values, 1e-10) @ vectors.T
+    starts, columns, weights = last.edges
+    size = len(last.mass)
+    small = sparse.csr_array((weights, columns, starts), shape=(size, size), dtype=float)
+    values, vectors = _dense(small.toarray(), last.mass.astype(float), last.piece)
+    inverse = vectors / np.maximum(values, 1e-10) @ vectors.T  # a lower value is rounding
     values, X = values[:width], vectors[:, :width].astype(np.float32)
     for depth in reversed(range(len(groups))):
         solve = partial(cycle, levels[depth:], groups[depth:], inverse)
         X = X.take(groups[depth], axis=0)
-        values, X = _refine(
-            levels[depth], solve, values, X, count, width, 1 if depth else MAX_STEPS
-        )
+        steps = 1 if depth else MAX_STEPS  # a coarse level only has to give the next a start
+        values, X = _refine(levels[depth], solve, values, X, count, width, steps)
     return values[:wanted], X[place, :wanted]
 
 
@@ -66,6 +70,7 @@ def _dense(weights: np.ndarray, mass: np.ndarray, piece: np.ndarray) -> Eigenpai
     root, total = np.sqrt(mass), np.bincount(piece, mass)
     L = (np.diag(weights.sum(axis=1)) - weights) / root / root[:, None]
     null = root / np.sqrt(total[piece])
+    # No eigenvalue exceeds twice the largest diagonal entry.
     L += (3 * L.diagonal().max()) * (piece == piece[:, None]) * null * null[:, None]
     values, vectors = np.linalg.eigh(L)
     return values[: -len(total)], vectors[:, : -len(total)] / root[:, None]
@@ -93,6 +98,7 @@ def _refine(
             W = solve(R)
             errors = np.einsum("ij,ij->j", R, W)[:count]
             del R
+            # The second term is as near as float32 vectors can come to an eigenvalue of 0.
             if errors.sum() <= count * (tolerance * values[count] + 1e-13):
                 break
         values, X = _ritz(level, values, X, W, piece_means @ W, width)
@@ -119,6 +125,7 @@ def _ritz(
     def combine(b: slice) -> None:
         W[b] = X[b] @ old + W[b] @ new
 
+    # Make W orthogonal to the pieces' own vectors and to X, and then solve the small problem.
     shared = np.sum(map_blocks(centre, n, rows), axis=0)
     map_blocks(separate, n, rows)
     parts = zip(*map_blocks(products, n, rows), strict=True)
@@ -131,8 +138,7 @@ def _ritz(
     lowest, mix = np.linalg.eigh(
         np.block([[np.diag(values), cross], [cross.T, axes.T @ energy @ axes]])
     )
-    old, new = (
-        part[:, :width].astype("f4") for part in (mix[: len(values)], axes @ mix[len(values) :])
-    )
+    old = mix[: len(values), :width].astype(np.float32)
+    new = (axes @ mix[len(values) :])[:, :width].astype(np.float32)
     map_blocks(combine, n, rows)
     return lowest[:width], W

@@ -1,4 +1,8 @@
-"""An aggregation multigrid for graph Laplacians: coarser graphs, and a rough inverse from them."""
+"""An aggregation multigrid for graph Laplacians: coarser graphs, and a rough inverse from them.
+
+With SciPy's ``eigsh`` in place of this file and ``eigen.py``, ``KLS3C.fit`` takes 1.9 times as
+long on average, and three times on large graphs.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,6 +15,12 @@ from knnbook.estimators.kernels import kernel
 Edges = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 OVERCORRECTION = 1.4  # a step function has more energy than the smooth one it stands for
+# An edge is strong from this share of the strongest edge at either end. Groups then stop at weak
+# edges, across which the lowest eigenvectors jump. Just under a half, so that an edge which only
+# one end chose can still count beside an equal one which both chose.
+STRONG = 0.45
+LARGEST_GROUP = 8  # a hub would else swallow more nodes than one value can stand for
+ISOLATED = 1e-20  # a lower degree has no inverse that is safe in float32
 
 
 @dataclass
@@ -57,7 +67,8 @@ def cycle(
     rest = np.zeros((len(coarse.mass), R.shape[1]), dtype=np.float32)
     _relax_down(*fine.edges, R, X, groups[0], rest)
     step = cycle(levels[1:], groups[1:], inverse, rest)
-    if len(groups) > 1 and 3 * len(coarse.edges[1]) < len(fine.edges[1]):  # a second visit is cheap
+    # Two visits to a level with under a third of the edges keep the whole cycle linear in time.
+    if len(groups) > 1 and 3 * len(coarse.edges[1]) < len(fine.edges[1]):
         rest -= coarse.laplacian(step, slice(0, len(rest)))
         step += cycle(levels[1:], groups[1:], inverse, rest)
     X += (OVERCORRECTION * step).take(groups[0], axis=0)
@@ -82,7 +93,8 @@ def _aggregate(starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> 
             j = columns[e]
             if weights[e] == strongest[i]:
                 best = np.intp(j)
-            if group[j] < 0 and size < 8 and weights[e] >= 0.45 * max(strongest[i], strongest[j]):
+            strong = weights[e] >= STRONG * max(strongest[i], strongest[j])
+            if group[j] < 0 and size < LARGEST_GROUP and strong:
                 group[j] = count
                 size += 1
         if size == 1 and group[best] >= 0:
@@ -103,7 +115,10 @@ def _contract(
     group: np.ndarray,
     members: np.ndarray,
 ) -> Edges:
-    """Sum the edges between groups; ``members`` lists the nodes group by group."""
+    """Sum the edges between groups; ``members`` lists the nodes group by group.
+
+    ``place[h]`` is where the latest edge to group h was written, perhaps for an earlier group.
+    """
     n = group[members[-1]] + 1
     new_starts, place = np.zeros(n + 1, dtype=np.uint32), np.full(n, -1)
     new_columns, new_weights = np.empty_like(columns), np.empty_like(weights)
@@ -159,7 +174,7 @@ def _relax_down(
         degree = np.float32(0)
         for e in range(starts[i], starts[i + 1]):
             degree += weights[e]
-        scale = np.float32(1 / degree if degree > 1e-20 else 0)
+        scale = np.float32(1 / degree if degree > ISOLATED else 0)
         for v in range(len(x)):
             x[v] = X[i, v] = (R[i, v] + X[i, v]) * scale
         for e in range(starts[i], starts[i + 1]):
@@ -188,6 +203,6 @@ def _relax_up(
             degree += w
             for v in range(len(x)):
                 x[v] += w * X[j, v]
-        scale = np.float32(1 / degree if degree > 1e-20 else 0)
+        scale = np.float32(1 / degree if degree > ISOLATED else 0)
         for v in range(len(x)):
             X[i, v] = x[v] * scale

@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 from knnbook.estimators.distinct import groups_of
 from knnbook.estimators.search import NeighborIndex
 
-MOST_PIECES = 256
-SAMPLE = 4096
+MOST_PIECES = 256  # every two pieces are compared, so more are first joined to their nearest
+SAMPLE = 4096  # rows of all the pieces together, which bounds the cost of those comparisons
 
 
 def join_pieces(
@@ -21,7 +21,7 @@ def join_pieces(
     Merges that take in fewer than ``small`` rows are kept, however late, if others can be
     undone instead. Distances are taken between evenly spread samples of the pieces.
     """
-    while piece.max() >= max(MOST_PIECES, 8 * n_clusters):
+    while piece.max() >= max(MOST_PIECES, 8 * n_clusters):  # far more than the clusters need
         first = np.unique(piece, return_index=True)[1]
         distances, nearest = NeighborIndex(X[first]).others(1)
         closer = np.argsort(distances[:, 0], kind="stable")[: len(first) // 2]

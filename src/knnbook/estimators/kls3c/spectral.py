@@ -14,6 +14,8 @@ CUTS = ("normalised", "unit_rows", "unnormalised")
 SMALL = 0.1  # a piece is small below this share of an average cluster
 FAINT_GAP = 2.0  # a smaller step is no evidence that the large pieces need no more clusters
 CLEAR_GAP = 6.0  # successive eigenvalues of one even cluster differ by a factor of 4 at most
+ROUNDED_ZERO = 1e-15  # a lower eigenvalue is rounding, and may even be negative
+SPARE = 3  # eigenvectors beyond those wanted: the last wanted one then converges sooner
 
 
 class Division(NamedTuple):
@@ -52,7 +54,9 @@ class Spectrum:
         if p == c:
             return self.piece
         if self._vectors is None:
-            lowest = lowest_eigenpairs(self.graph, self.mass, self.piece, c - p, 3, self.dense)[1]
+            _, lowest = lowest_eigenpairs(
+                self.graph, self.mass, self.piece, c - p, SPARE, self.dense
+            )
             self._vectors = self._scaled(_embedding(self.mass, self.piece, lowest)[:, :c])
         return kmeans(self._vectors, c, rng)
 
@@ -75,21 +79,30 @@ class Spectrum:
         return Spectrum(graph, self.n_clusters, self.cut)._divide(X, counts, small)
 
     def _divide(self, X: np.ndarray, counts: np.ndarray, small: float) -> Division:
+        """Join pieces if there are too many, and split them if there are too few.
+
+        A piece of fewer than ``small`` rows may be only outliers, so it has no claim to a cluster.
+        """
         c, sizes = self.n_clusters, np.bincount(self.piece, counts)
         large = sizes >= small
         if self.n_pieces == c and large.all():
             return Division(self.piece, np.inf)
-        if self.n_pieces > c and (large.sum() >= c or 2 * sizes[large].sum() < sizes.sum()):
+        shattered = 2 * sizes[large].sum() < sizes.sum()  # most rows lie in small pieces
+        if self.n_pieces > c and (large.sum() >= c or shattered):
             labels = join_pieces(X, self.piece, counts, c, small)
+            # The spectrum is all zeros, so it supports no choice but that of the large pieces.
             return Division(labels, np.inf if large.sum() == c else 1.0)
         if large.all():
             return self._split(self.graph, self.mass, self.piece, 0)
+        # Split the large pieces alone. Clusters left over go to the largest of the small pieces,
+        # and each of the others joins the cluster nearest to it.
         main, labels = large[self.piece], np.full(len(X), -1)
-        piece = (large.cumsum() - 1)[self.piece[main]]
+        piece = (large.cumsum() - 1)[self.piece[main]]  # renumbered without the small ones
         graph = self.graph[main][:, main]
         labels[main], gap = self._split(graph, self.mass[main], piece, int((~large).sum()))
-        spare = np.argsort(-sizes, kind="stable")[large.sum() :][: c - len(set(labels[main]))]
-        for p in spare:
+        small_pieces = np.argsort(-sizes, kind="stable")[large.sum() :]
+        left_over = c - len(set(labels[main]))
+        for p in small_pieces[:left_over]:
             labels[self.piece == p] = labels.max() + 1
         if labels.min() < 0:
             adopt_pieces(X, self.piece, labels)
@@ -98,11 +111,17 @@ class Spectrum:
     def _split(
         self, graph: sparse.csr_array, mass: np.ndarray, piece: np.ndarray, n_small: int
     ) -> Division:
-        """Cluster the large pieces, leaving a cluster to each small one if the spectrum says so."""
+        """Cluster the large pieces, leaving a cluster to each small one if the spectrum says so.
+
+        Each piece is a cluster already, and each further cluster takes one eigenvector. A graph
+        that parts well by ``count`` vectors shows a jump after that many eigenvalues. So we compare
+        the jump where the large pieces take every cluster with that where they leave ``n_small``.
+        """
         n_large = piece.max() + 1
         count = min(self.n_clusters, len(mass)) - n_large
         values, vectors = lowest_eigenpairs(graph, mass, piece, count, max(surplus(len(mass))))
-        gaps = np.r_[np.inf, values[1:] / np.maximum(values[:-1], 1e-15), 1]
+        # gaps[i] is the jump after i eigenvalues: infinite from the pieces' zeros, 1 past the end.
+        gaps = np.r_[np.inf, values[1:] / np.maximum(values[:-1], ROUNDED_ZERO), 1]
         fewer = count - n_small
         if fewer >= 0 and gaps[count] < min(gaps[fewer], CLEAR_GAP) and gaps[fewer] > FAINT_GAP:
             count = fewer
@@ -118,5 +137,6 @@ class Spectrum:
 
 
 def _embedding(mass: np.ndarray, piece: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """The vectors of eigenvalue 0, each constant on one piece, and then ``vectors``."""
     own = np.diag(np.bincount(piece, mass) ** -0.5).astype(vectors.dtype)
     return np.hstack([own[piece], vectors])

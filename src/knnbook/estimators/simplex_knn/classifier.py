@@ -13,7 +13,7 @@ from knnbook.estimators.simplex_knn.leave_one_out import SelfTuningClassifier
 from knnbook.estimators.threads import map_blocks
 from knnbook.estimators.vote import Tally, vote_neighbours
 
-NEIGHBORS = 40
+NEIGHBORS = 40  # a code gives most far rows no weight, so more would add little but time
 SETTINGS = (
     Setting(lam=0.2, ridge=1.0, taper=1.0, power=0.5),
     Setting(lam=0.2, ridge=0.5, taper=0.0, power=0.5),
@@ -29,9 +29,9 @@ SETTINGS = (
 )
 BLEND = 3  # at most this many settings are averaged
 TEMPERATURE = 2.0  # the extra loss, about one wrong row, that costs a setting a factor of e
-NEGLIGIBLE = 0.05
-SHRINKAGE = 10.0
-BLOCK = 2**18  # numbers in a block of offsets
+NEGLIGIBLE = 0.05  # a setting with less weight beside the best is not worth its time in predict
+SHRINKAGE = 10.0  # a class's factor of e must save this much loss, about five wrong rows
+BLOCK = 2**18  # numbers in a block of offsets and products: they stay in the cache
 
 
 class SimplexKNNClassifier(SelfTuningClassifier):
