@@ -45,14 +45,6 @@ class NeighborIndex:
         return self._engine.others(k)
 
 
-def without_own(found: Neighbors, rows: np.ndarray) -> Neighbors:
-    """From the k + 1 nearest rows to each of ``rows``, the k nearest others."""
-    distances, indices = found
-    other = indices != rows[:, None]
-    other[other.all(axis=1), -1] = False  # earlier copies have crowded the row itself out
-    return distances[:, 1:].copy(), indices[other].reshape(len(rows), -1)  # its distance was 0
-
-
 def _as_rows(X: ArrayLike, name: str) -> np.ndarray:
     X = np.require(X, np.float64, ["C", "W", "E"])
     if X.ndim != 2:
@@ -73,6 +65,7 @@ class _Tree:
     """SciPy's tree, with ties settled by row.
 
     It holds only the distinct rows, because it would compare every two copies of a row.
+    Distinct row i stands for the rows ``copies[starts[i] : starts[i + 1]]``, in order.
     """
 
     def __init__(self, X: np.ndarray) -> None:
@@ -81,48 +74,56 @@ class _Tree:
         self.copies, self.starts = np.argsort(self.place, kind="stable"), np.r_[0, counts.cumsum()]
 
     def query(self, Q: np.ndarray, k: int) -> Neighbors:
-        return self._search(Q, k, k + 1)
+        found = blank(len(Q), k)
+        self._search(Q, np.arange(len(Q)), False, k + 1, *found)
+        return found
 
     def others(self, k: int) -> Neighbors:
-        order = self.tree.indices  # queries that follow each other then visit the same leaves
-        found = self.query(self.tree.data.take(order, axis=0), k + 1)
-        slot = np.empty_like(order)
-        slot[order] = np.arange(len(order))
-        distances, indices = (part.take(slot[self.place], axis=0) for part in found)
-        return without_own((distances, indices), np.arange(len(self.place)))
+        # In the tree's own order, queries that follow each other visit the same leaves.
+        position = np.empty(self.tree.n, np.intp)
+        position[self.tree.indices] = np.arange(self.tree.n)
+        rows = position[self.place].argsort()
+        found = blank(len(rows), k)
+        self._search(self.tree.data.take(self.place[rows], axis=0), rows, True, k + 2, *found)
+        return found
 
-    def _search(self, Q: np.ndarray, k: int, count: int) -> Neighbors:
-        """Choose among ``count`` candidates, and again among more where the last ties the k-th."""
-        distances, indices = blank(len(Q), k)
-        count = min(count, self.tree.n)
+    def _search(
+        self, Q: np.ndarray, slots: np.ndarray, own: bool, count: int, distances: np.ndarray,
+        indices: np.ndarray,
+    ) -> None:  # fmt: skip
+        """Fill list ``slots[q]`` for each query from ``count`` candidates, or more if they tie.
+
+        If ``own``, a query is the row with the number of its list, and is left out of it.
+        """
+        count, table = min(count, self.tree.n), (self.tree.data, self.copies, self.starts)
 
         def work(b: slice) -> None:
             reach, candidates = (part.reshape(-1, count) for part in self.tree.query(Q[b], count))
-            _offer_copies(
-                Q[b], self.tree.data, candidates, self.copies, self.starts, distances[b], indices[b]
-            )
-            tied = b.start + np.flatnonzero(reach[:, -1] ** 2 <= distances[b, -1] * (1 + ROUNDING))
-            if len(tied) and count < self.tree.n:
+            _offer_copies(Q[b], slots[b], own, candidates, *table, distances, indices)
+            tied = reach[:, -1] ** 2 <= distances[slots[b], -1] * (1 + ROUNDING)
+            if tied.any() and count < self.tree.n:
+                again = slots[b][tied]
+                distances[again] = np.inf
                 # On a grid, rows tie in whole shells, so a small step would soon be repeated.
-                distances[tied], indices[tied] = self._search(Q[tied], k, 4 * count)
+                self._search(Q[b][tied], again, own, 4 * count, distances, indices)
 
         map_blocks(work, len(Q), TREE_BLOCK // count + 1)
-        return distances, indices
 
 
 @kernel()
 def _offer_copies(
-    Q: np.ndarray, points: np.ndarray, candidates: np.ndarray, copies: np.ndarray,
-    starts: np.ndarray, distances: np.ndarray, indices: np.ndarray,
+    Q: np.ndarray, slots: np.ndarray, own: bool, candidates: np.ndarray, points: np.ndarray,
+    copies: np.ndarray, starts: np.ndarray, distances: np.ndarray, indices: np.ndarray,
 ) -> None:  # fmt: skip
-    """Offer to each query the first k copies of each of its candidates."""
+    """Offer to each query the first copies of each candidate: k, and one in case it is its own."""
     k = distances.shape[1]
-    for q in range(len(Q)):
+    for q, slot in enumerate(slots):
         filled = 0
         for c in range(candidates.shape[1]):
             point, distance = candidates[q, c], 0.0
             for f in range(Q.shape[1]):
                 distance += (Q[q, f] - points[point, f]) ** 2
-            for copy in range(starts[point], min(starts[point + 1], starts[point] + k)):
-                filled = min(filled + 1, k)  # the blank places beyond need not be shifted
-                offer(distances[:, :filled], indices[:, :filled], q, distance, copies[copy])
+            for copy in range(starts[point], min(starts[point + 1], starts[point] + k + 1)):
+                if not (own and copies[copy] == slot):
+                    filled = min(filled + 1, k)  # the blank places beyond need not be shifted
+                    offer(distances[:, :filled], indices[:, :filled], slot, distance, copies[copy])

@@ -17,7 +17,7 @@ from knnbook.estimators.vote import Tally, VotingClassifier, run_numbers, vote, 
 
 CODE_VOTE = 0.5  # a code's blended vote beside its neighbours'; chosen on benchmarks/accuracy.py
 SPARSITY = 0.06  # the default λ₁ over a row's mean squared length: it leaves a few voters
-NEIGHBORS = 7  # the K of the book's KNN baseline
+NEIGHBORS = 7  # odd, so that two classes cannot tie among them
 BLOCK_WORK = 2**21  # multiplications that make a block worth a thread: about a millisecond
 BLOCK_ROWS = 2**24  # the most rows that a block's balls may hold, which bounds memory
 BLOCK_QUERIES = 4096  # larger blocks save nothing, and leave threads idle at the end

@@ -33,7 +33,8 @@ class Level:
 
     def merged(self, group: np.ndarray) -> Self:
         """The graph with one node for each group. Groups must not span pieces."""
-        members = np.argsort(group, kind="stable")
+        # By group and then by node. With no two keys equal, NumPy's quickest sort will do.
+        members = np.argsort(group * len(group) + np.arange(len(group)))
         piece = np.empty(group.max() + 1, dtype=np.intp)
         piece[group] = self.piece
         edges = _contract(*self.edges, group, members)

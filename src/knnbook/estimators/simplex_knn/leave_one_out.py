@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knnbook.estimators.parameters import StrOptions
-from knnbook.estimators.search import NeighborIndex, without_own
+from knnbook.estimators.search import NeighborIndex
 from knnbook.estimators.vote import VotingClassifier
 
 SAMPLE = 1000  # left-out rows: enough to measure an accuracy to about one point
@@ -59,6 +59,8 @@ class SelfTuningClassifier(VotingClassifier):
         shuffled = shuffled[np.argsort(self._y[shuffled], kind="stable")]
         place = np.arange(len(shuffled)) - np.repeat(sizes.cumsum() - sizes, sizes)
         rows = np.sort(shuffled[place < np.repeat(quotas, sizes)])
-        neighbours = without_own(self._index.query(self._X[rows], k + 1), rows)
+        distances, indices = self._index.query(self._X[rows], k + 1)
+        own = indices == rows[:, None]
+        own[~own.any(axis=1), -1] = True  # earlier copies have crowded the row itself out
         worth = len(rows) * (mass / quotas)[self._y[rows]]
-        return LeftOut(rows, worth, *neighbours)
+        return LeftOut(rows, worth, distances[~own].reshape(-1, k), indices[~own].reshape(-1, k))
