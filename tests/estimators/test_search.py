@@ -54,6 +54,8 @@ def test_every_row_can_be_asked_for_after_pickling(d):
 
 
 def test_bad_input_is_named():
+    with pytest.raises(ValueError, match="X must have a row and a column"):
+        NeighborIndex(np.zeros((0, 2)))
     index = NeighborIndex(np.eye(3))
     with pytest.raises(ValueError, match="k must be from 1 to 2, got 3"):
         index.others(3)

@@ -29,6 +29,8 @@ class NeighborIndex:
 
     def __init__(self, X: ArrayLike) -> None:
         self.X = _as_rows(X, "X")
+        if self.X.size == 0:
+            raise ValueError(f"X must have a row and a column, got shape {self.X.shape}.")
         self._engine = _Tree(self.X) if self.X.shape[1] <= TREE_DIMENSIONS else Screen(self.X)
 
     def query(self, Q: ArrayLike, k: int) -> Neighbors:
