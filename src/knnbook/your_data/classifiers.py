@@ -9,9 +9,11 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.svm import LinearSVC
 
-from knnbook import AAKNNClassifier, ProgressiveTextClassifier, SimplexKNNClassifier
 from knnbook.datasets.readers.table import Table
+from knnbook.estimators.aaknn.classifier import AAKNNClassifier
+from knnbook.estimators.simplex_knn.classifier import SimplexKNNClassifier
 from knnbook.estimators.simplex_knn.tuned_knn import TunedKNN
+from knnbook.estimators.text.classifier import ProgressiveTextClassifier
 from knnbook.estimators.text.thresholds import FEWEST_HELD_OUT
 from knnbook.your_data.advice import Advice, best_of
 from knnbook.your_data.columns import encoder
