@@ -7,6 +7,7 @@ parts:
       - file: running
   - caption: Adaptive-K classifier
     chapters:
+      - file: aaknn/walkthrough
       - file: aaknn/method
         sections:
           - glob: aaknn/fig*
@@ -17,6 +18,7 @@ parts:
     chapters:
       - file: kls3c/method
         sections:
+          - file: kls3c/walkthrough
           - glob: kls3c/fig*
           - glob: kls3c/table*
           - glob: kls3c/sec*
@@ -24,6 +26,7 @@ parts:
       - file: kls3c/errata
   - caption: Progressive text classifier
     chapters:
+      - file: mdp3wd/walkthrough
       - file: mdp3wd/method
         sections:
           - glob: mdp3wd/fig*

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 
 from knnbook.your_data import classifiers, columns, inputs
+from knnbook.your_data.advice import Advice
 
 
 def test_folds_are_stratified_and_keep_groups_whole():
@@ -26,7 +27,7 @@ def test_noise_is_not_learnt_because_no_row_predicts_itself(table_of):
 
 def test_the_full_text_baseline_reads_everything():
     X = pd.DataFrame({"title": ["猫", "股"] * 10, "body": ["猫吃鱼", "股涨了"] * 10})
-    found = classifiers.FullText().fit(X, ["a", "b"] * 10).decide(X[:2])
+    found = classifiers.ProgressiveTextClassifier(rule="full").fit(X, ["a", "b"] * 10).decide(X[:2])
     assert found[["label", "stage", "characters_read"]].to_numpy().tolist() == [
         ["a", "full", 4],
         ["b", "full", 4],
@@ -35,7 +36,7 @@ def test_the_full_text_baseline_reads_everything():
 
 def test_a_sampled_method_that_wins_still_answers_every_row(table_of, monkeypatch):
     monkeypatch.setattr(classifiers, "SLOW_ROWS", 2)
-    monkeypatch.setattr(classifiers, "best_of", lambda *_: ("AAKNN", ""))
+    monkeypatch.setattr(classifiers, "best_of", lambda *_: Advice("AAKNN", ""))
     table = table_of(x=[i % 2 * 100 + i / 50 for i in range(41)], label=[*"ab" * 20, ""])
     y = inputs.labels(table, "label")
     found = classifiers.compare_tables(table, columns.features(table, "label")[0], y, 0)

@@ -13,13 +13,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
+from knnbook.estimators.distinct import Distinct, distinct_rows
 from knnbook.estimators.kls3c.choice import clearest_labels
-from knnbook.estimators.kls3c.distinct import (
-    Distinct,
-    distinct_rows,
-    has_long_links,
-    without_near_copies,
-)
+from knnbook.estimators.kls3c.near_copies import has_long_links, without_near_copies
 from knnbook.estimators.kls3c.spectral import CUTS, Spectrum
 from knnbook.estimators.parameters import COUNT, Checked, Range, StrOptions
 from knnbook.estimators.search import NeighborIndex, Neighbors
@@ -34,6 +30,9 @@ AS_PRINTED: dict[str, Any] = {
     "penalty": "squared",
     "cut": "normalised",
 }
+
+NEIGHBORS = 9  # scikit-learn's SpectralClustering has ten, of which one is the point itself
+WEIGHT = Range(Real, 0, 1e12, closed="both")  # a larger one leaves the other terms no digits
 
 
 class KLS3C(ClusterMixin, Checked):
@@ -79,9 +78,9 @@ class KLS3C(ClusterMixin, Checked):
     _allowed_values = {
         "n_clusters": [COUNT],
         "n_neighbors": [COUNT, None],
-        "lam": [Range(Real, 0, 1e12, closed="both")],
-        "ridge": [Range(Real, 0, 1e12, closed="both")],
-        "link": [Range(Real, 0, 1e12, closed="both")],
+        "lam": [WEIGHT],
+        "ridge": [WEIGHT],
+        "link": [WEIGHT],
         "join": ["boolean"],
         "penalty": [StrOptions({"squared", "plain"})],
         "cut": [StrOptions(set(CUTS))],
@@ -184,7 +183,7 @@ class KLS3C(ClusterMixin, Checked):
 
     def _neighbors(self, points: np.ndarray) -> Neighbors:
         n = len(points)
-        k = self.n_neighbors or min(max(n // (2 * self.n_clusters), 2), 9)
+        k = self.n_neighbors or min(max(n // (2 * self.n_clusters), 2), NEIGHBORS)
         self.n_neighbors_ = min(k, n - 1)
         return NeighborIndex(points).others(self.n_neighbors_)
 
