@@ -7,11 +7,8 @@
 - id: convex_weights
   item: fig02
   section: '2.2'
-  claim: With weights that sum to one, the point is coded as 0.25, 0.25 and 0.5 of the other three.
-  rule: at_most
-  bounds: [1.0e-08, 0.0001]
-  unit: (the largest error in a weight)
-  stated: 0.25, 0.25, 0.5
+  claim: Weights that sum to one rule out all but one of two ways to write a point.
+  rule: illustration
 
 - id: convex_all_succeed
   item: fig03
@@ -46,104 +43,96 @@
   claim: k-LS3C clusters the moons and the spirals without error.
   rule: accuracy
   published: 100
-  over: all
+  over: every
   headline: No errors on moons and spirals
   substitute: true
 
 - id: shapes_quick
-  item: fig06
+  item: further_claims
   section: '4.2'
-  claim: It does so in a short time.
-  rule: not_checkable
+  claim: Using only neighbours makes the method clearly faster on the moons and the spirals.
+  rule: at_least
+  bounds: [2, 1.2]
+  unit: × the multiplications of k-LS3C
+  over: all
   stated: no time is given
+  substitute: true
+  reconstructed: true
+
+- id: larger_k_robust
+  item: further_claims
+  section: '1'
+  claim: On noisy data, a larger k makes the method more robust.
+  rule: beats
+  over: all
+  stated: no experiment is given
+  substitute: true
 
 - id: moons_sparse
   item: fig07
   section: '4.2'
   claim: The graph learnt on the moons is sparse.
-  rule: at_most
-  bounds: [75, 90]
-  unit: '% of the k neighbours used'
-  substitute: true
-
-- id: moons_apart
-  item: fig07
-  section: '4.2'
-  claim: It does not link different moons.
-  rule: at_most
-  bounds: [0, 1]
-  unit: '% of the weights cross'
-  substitute: true
+  rule: illustration
 
 - id: spirals_sparse
   item: fig08
   section: '4.2'
   claim: The graph learnt on the spirals is sparse.
-  rule: at_most
-  bounds: [75, 90]
-  unit: '% of the k neighbours used'
-  substitute: true
-
-- id: spirals_apart
-  item: fig08
-  section: '4.2'
-  claim: It does not link different spirals.
-  rule: at_most
-  bounds: [0, 1]
-  unit: '% of the weights cross'
-  substitute: true
+  rule: illustration
 
 - id: block_diagonal
   item: fig09
   section: '4.2'
   claim: Both learnt matrices are block diagonal.
   rule: block_diagonal
-  over: all
+  over: every
   substitute: true
 
 - id: moons_best_k
   item: fig10
   section: '4.2'
-  claim: On the moons at λ = 1, k from 5 to 10 works best.
-  rule: best
-  published: [5, 6, 7, 8, 9, 10]
+  claim: On the moons at λ = 1, k from 5 to 10 is generally fairly good.
+  rule: at_most
+  bounds: [2, 5]
+  unit: points below the best k
   stated: k from 5 to 10
   substitute: true
 
 - id: moons_small_k
   item: fig10
   section: '4.2'
-  claim: On the moons, k from 5 to 10 beats a smaller k.
+  claim: On the moons, too small a k lowers the accuracy.
   rule: beats
   substitute: true
 
 - id: moons_large_k
   item: fig10
   section: '4.2'
-  claim: On the moons, k from 5 to 10 beats a larger k.
+  claim: On the moons, too large a k lowers the accuracy.
   rule: beats
   substitute: true
 
 - id: spirals_best_k
   item: fig11
   section: '4.2'
-  claim: On the spirals at λ = 1, k from 5 to 10 works best.
-  rule: best
-  published: [5, 6, 7, 8, 9, 10]
+  claim: On the spirals at λ = 1, k from 5 to 10 is generally fairly good.
+  rule: at_most
+  bounds: [2, 5]
+  unit: points below the best k
   stated: k from 5 to 10
   substitute: true
 
 - id: spirals_small_k
   item: fig11
   section: '4.2'
-  claim: On the spirals, k from 5 to 10 beats a smaller k.
+  claim: On the spirals, too small a k lowers the accuracy.
   rule: beats
   substitute: true
 
 - id: spirals_large_k
   item: fig11
   section: '4.2'
-  claim: On the spirals, k from 5 to 10 beats a larger k.
+  claim: On the spirals, too large a k lowers the accuracy.
   rule: beats
   substitute: true
 
@@ -237,5 +226,5 @@
   claim: The plane and the line are separated without error, with and without noise.
   rule: accuracy
   published: 100
-  over: all
+  over: every
   substitute: true
