@@ -22,6 +22,7 @@ parts:
           - glob: kls3c/fig*
           - glob: kls3c/table*
           - glob: kls3c/sec*
+          - file: kls3c/further_claims
       - file: kls3c/open_points
       - file: kls3c/errata
   - caption: Progressive text classifier

@@ -52,12 +52,12 @@ def test_links_lead_to_files_so_that_they_work_in_jupyterlab(path):
 
 
 def test_a_real_page_runs_under_plain_papermill(tmp_path):
-    source, result = ROOT / "notebooks/kls3c/fig07_moons_graph.ipynb", tmp_path / "out.ipynb"
+    source, result = ROOT / "notebooks/kls3c/fig04_moons.ipynb", tmp_path / "out.ipynb"
     papermill = Path(sys.executable).with_name("papermill")
     subprocess.run([papermill, source, result, "-p", "noise", "0.5"], check=True)
     (results,) = facts(read(result), "results")
-    # At the page's own noise no weight crosses, so this also shows that the parameter arrived.
-    assert {r["id"]: r["verdict"] for r in results}["kls3c-moons_apart"] == "not replicated"
+    # At the page's own noise the claim holds, so this also shows that the parameter arrived.
+    assert {r["id"]: r["verdict"] for r in results}["kls3c-moons_need_knn"] == "not replicated"
 
 
 @pytest.mark.parametrize("path", select(ROOT, ["your_data"]), ids=lambda path: path.stem)

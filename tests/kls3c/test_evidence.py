@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from knnbook.kls3c import evidence
-from knnbook.kls3c.protocol import PRINTED, RIVALS
+from knnbook.kls3c.protocol import PRINTED
 
 
 def grid(scores):
@@ -19,16 +19,27 @@ def test_the_weights_by_hand():
     weights = pd.DataFrame(
         {"dataset": "moons", "weight": [1, 0, 0.9, 0.1], "inside": [True, False, True, False]}
     )
-    assert evidence.neighbours_used(weights) == 75
-    assert evidence.crossing(weights) == pytest.approx(100 / 3)  # a weight of 0 crosses nothing
     assert evidence.weight_inside(weights).to_dict() == {"moons": pytest.approx(95)}
 
 
 def test_the_advised_k_is_compared_with_each_side():
-    table = grid({(4, 1): [60, 70], (5, 1): [80, 90], (10, 1): [90, 100], (11, 1): [95, 105]})
-    found = evidence.choice_of_k(table, seed=0)
-    assert found["moons_small_k"] == pytest.approx((25, 25, 25))
-    assert found["moons_large_k"] == pytest.approx((-10, -10, -10))
+    curve = {2: [0, 0], 3: [60, 70], 4: [99, 99], 5: [80, 90], 10: [90, 100], 15: [0, 0]}
+    table = grid({(k, 1): draws for k, draws in (curve | {40: [86, 98]}).items()})
+    found = evidence.choice_of_k(table)
+    assert found["moons_best_k"] == 99 - 90
+    assert found["moons_small_k"] == pytest.approx((25, 25, 25))  # k = 2 is outside the grid
+    assert found["moons_large_k"] == pytest.approx((-2, -2 - 12.706, -2 + 12.706), abs=1e-3)
+    assert evidence.gain_from_k(table)["moons"].mean == 92
+
+
+def test_a_flat_curve_gives_no_lead():
+    found = evidence.choice_of_k(grid({(k, 1): [89.3333] * 2 for k in range(3, 12)}))
+    assert found["moons_small_k"] == found["moons_large_k"] == (0, 0, 0)
+
+
+def test_extra_work_is_the_rivals_over_ours():
+    table = pd.DataFrame({"dataset": "moons", "method": [PRINTED, "SR"], "multiplications": [2, 7]})
+    assert evidence.extra_work(table) == {"SR on the moons": 3.5}
 
 
 def test_the_best_is_taken_within_a_draw_and_the_worst_over_draws():
@@ -38,8 +49,9 @@ def test_the_best_is_taken_within_a_draw_and_the_worst_over_draws():
     assert evidence.lambda_curve(table).to_dict() == {0.1: 80, 1: 70}
 
 
-def test_the_lead_is_over_the_best_setting_of_the_best_rival():
-    methods = [PRINTED, PRINTED, *RIVALS, "KLS3C defaults"]
-    scores = [40, 80, 70, None, 83, 10, 20, 99]
-    table = pd.DataFrame({"dataset": "iris", "draw": 0, "method": methods, "best_nmi": scores})
-    assert evidence.leads(table, "nmi")["iris"].mean == -3
+@pytest.mark.parametrize("lucky_runs, low", [(1, -2), (10, 1)])
+def test_a_win_by_one_lucky_run_is_in_doubt(lucky_runs, low):
+    ours = [81] * lucky_runs + [78] * (10 - lucky_runs)
+    scores = pd.DataFrame({PRINTED: ours, "LRR": 80, "SR": 60, "Ncut": float("nan")})
+    table = scores.reset_index(names="run").melt("run", var_name="method", value_name="best_nmi")
+    assert evidence.leads(table.assign(dataset="iris"), "nmi", seed=0)["iris"] == (1, low, 1)

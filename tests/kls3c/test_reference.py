@@ -5,6 +5,7 @@ from sklearn.datasets import load_iris
 from knnbook import KLS3C
 from knnbook.estimators.search import NeighborIndex
 from knnbook.kls3c import reference
+from knnbook.kls3c.gradient import stopped_codes
 
 pytestmark = pytest.mark.usefixtures("one_library_thread")
 
@@ -23,7 +24,17 @@ def test_the_fast_solver_is_no_worse_than_the_papers(lam):
         near = indices[i]
         fast, slow = (
             ((a @ X[near] - X[i]) ** 2).sum() + lam * a @ distances[i]
-            for a in (A[i, near], reference.code(X[i], X[near], lam))
+            for a in (A[i, near], reference.code(0 * X[i], X[near] - X[i], lam))
         )
         assert A[i, near].sum() == pytest.approx(1)
         assert slow - 1e-5 <= fast <= slow + 1e-12
+
+
+@pytest.mark.parametrize("features, squared, steps", [(2, True, 20), (9, False, 100), (3, True, 1)])
+def test_the_stopped_solver_takes_the_papers_steps(features, squared, steps):
+    X = 2 + np.random.default_rng(steps).normal(size=(30, features))
+    X[:8] = 0  # equal rows, at the origin, where the objective has no curvature
+    indices, lams = NeighborIndex(X).others(6)[1], [0.001, 10]
+    for lam, weights in zip(lams, stopped_codes(X, indices, lams, steps, squared), strict=True):
+        plain = [reference.code(X[i], X[indices[i]], lam, steps, squared) for i in range(30)]
+        np.testing.assert_allclose(weights, plain, atol=1e-9)

@@ -9,27 +9,30 @@ from scipy.stats import special_ortho_group
 
 from knnbook.datasets.tables import Labelled
 
+# Our default levels, at which the eye separates the classes with ease.
+NOISE = {"blobs": 0.15, "moons": 0.05, "spirals": 0.01, "plane_and_lines": 0.0}
 
-def blobs(n: int = 100, noise: float = 0.15, seed: int = 0) -> Labelled:
+
+def blobs(n: int = 100, noise: float = NOISE["blobs"], seed: int = 0) -> Labelled:
     """Three Gaussians of ``n`` points, centred at thirds of the unit circle."""
     angles = 2 * np.pi * np.arange(3) / 3
     return _stack([_polar(1, np.full(n, angle)) for angle in angles], noise, seed)
 
 
-def moons(n: int = 100, noise: float = 0.05, seed: int = 0) -> Labelled:
+def moons(n: int = 100, noise: float = NOISE["moons"], seed: int = 0) -> Labelled:
     """Two interleaved unit half circles, each of ``n`` evenly spaced points."""
     arc = _polar(1, np.linspace(0, np.pi, n))
     return _stack([arc, [1, 0.5] - arc], noise, seed)
 
 
-def spirals(n: int = 100, noise: float = 0.01, seed: int = 0) -> Labelled:
+def spirals(n: int = 100, noise: float = NOISE["spirals"], seed: int = 0) -> Labelled:
     """Three arms of one turn, from radius 0.25 to 1.25, each of ``n`` points at equal angles."""
     t = np.linspace(0, 1, n)
     return _stack([_polar(0.25 + t, 2 * np.pi * (t + arm / 3)) for arm in range(3)], noise, seed)
 
 
 def plane_and_lines(
-    n: int = 100, noise: float = 0.0, seed: int = 0, lines: int = 1, crossing: bool = False
+    n: int = 100, noise: float = NOISE["plane_and_lines"], seed: int = 0, lines: int = 1, crossing: bool = False
 ) -> Labelled:
     """``3n`` uniform points on the square |x|, |y| ≤ 1, z = 0, and ``n`` on each slanted line.
 

@@ -1,15 +1,11 @@
 """The graphs that k-LS3C is compared with. Points are rows; ``None`` marks an invalid graph."""
 
-import warnings
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import sparse
-from scipy.optimize import nnls
 from scipy.spatial.distance import pdist, squareform
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lars_path
 
+from knnbook.estimators.aaknn.filter import Balls
+from knnbook.estimators.aaknn.solver import solve
 from knnbook.estimators.kls3c.clusterer import by_rows, symmetrised
 from knnbook.estimators.search import NeighborIndex
 
@@ -54,16 +50,19 @@ def graph_of(Z: np.ndarray | None, noise: float = ROUNDING) -> sparse.csr_array 
     return sparse.csr_array(weights / weights.max())
 
 
-def low_rank(X: np.ndarray, lam: float, steps: int = 500) -> np.ndarray | None:
+def low_rank(X: np.ndarray, lam: float, most_steps: int = 500) -> tuple[np.ndarray | None, int]:
     """LRR: min ‖Z‖_* + lam·‖E‖₂,₁ with Xᵀ = XᵀZ + E, by inexact ALM (Liu et al., 2013).
 
     With Xᵀ = U·S·Vᵀ, Z is V·C for the C that minimises ‖C‖_* + lam·‖S·F‖₂,₁ with C + F = Vᵀ.
     In this form the iteration copes with features of very different sizes.
+    Returns Z, and the number of steps taken.
     """
     V, s = _row_space(X)
     target, s = V.T, s[:, None]
     F, Y, mu = np.zeros_like(target), np.zeros_like(target), 1.0
-    for _ in range(steps):
+    steps = 0
+    while steps < most_steps:
+        steps += 1
         C = _shrink_spectrum(target - F + Y / mu, 1 / mu)
         last_Y, last_F = Y, F
         Y = _into_ellipsoid(Y + mu * (target - C), lam * s)
@@ -80,7 +79,8 @@ def low_rank(X: np.ndarray, lam: float, steps: int = 500) -> np.ndarray | None:
     bound = np.vdot(Y, target) / max(np.linalg.norm(Y, 2), 1)
     converged = bound >= (1 - MAX_GAP) * cost
     # In a graph of rank one every cut is as good as any other.
-    return V @ C if converged and np.linalg.matrix_rank(C, ROUNDING) > 1 else None
+    valid = converged and np.linalg.matrix_rank(C, ROUNDING) > 1
+    return (V @ C if valid else None), steps
 
 
 def _into_ellipsoid(G: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -95,61 +95,15 @@ def _into_ellipsoid(G: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return G * axes**2 / (axes**2 + t)
 
 
-def sparse_codes(X: np.ndarray, lams: Sequence[float]) -> list[np.ndarray | None]:
-    """SR: for each lam, row i minimises ½‖x_i − Σ_{j≠i} z_j·x_j‖² + lam·‖z‖₁.
-
-    One homotopy path for each point, in the row space, serves every lam.
-    """
+def sparse_codes(X: np.ndarray, lam: float) -> np.ndarray:
+    """SR: row i minimises ½‖x_i − Σ_{j≠i} z_j·x_j‖² + lam·‖z‖₁, by the library's exact Lasso."""
     V, s = _row_space(X)
-    points, n = V * s, len(X)
-    unit = 1e6 / min(lams)  # lifts the path far above the absolute tolerances of `lars_path`
-    # Where several codes are optimal, this chooses among them, so that rounding does not.
-    tilt = 1 + 1e-4 * np.random.default_rng(0).random(n)
-    codes = np.zeros((len(lams), n, n))
-    for i in range(n):
-        others = np.delete(np.arange(n), i)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            knots, _, path = lars_path(
-                points[others].T * tilt[others],
-                unit * points[i],
-                method="lasso",
-                alpha_min=1e6 / len(s),
-                max_iter=2000,
-            )
-        at = np.interp(-np.asarray(lams), -knots * len(s) / unit, np.arange(len(knots)))
-        low, high = path[:, np.floor(at).astype(int)], path[:, np.ceil(at).astype(int)]
-        codes[:, i, others] = (low + at % 1 * (high - low)).T * tilt[others] / unit
-    return [_mended(points, Z, lam) for Z, lam in zip(codes, lams, strict=True)]
-
-
-def _mended(X: np.ndarray, Z: np.ndarray, lam: float) -> np.ndarray | None:
-    """Solve again the few rows whose path went astray, as happens on badly scaled features.
-
-    A Lasso's dual is a least-distance problem, which non-negative least squares solves.
-    """
-    doubtful = _unproved(X, Z, lam)
-    for i in doubtful if len(doubtful) < len(X) / 5 else []:
-        others, size = np.delete(np.arange(len(X)), i), np.linalg.norm(X[i])
-        signed = np.vstack([X[others], -X[others]])
-        excess = (signed @ X[i] - lam) / size
-        w = nnls(np.vstack([signed.T, excess]), np.eye(X.shape[1] + 1)[-1], maxiter=10**5)[0]
-        z = np.subtract(*np.split(size * w / max(1 - excess @ w, 1e-12), 2))
-        tries = np.array([Z[i, others], z])
-        Z[i, others] = tries[_costs(X[i] - tries @ X[others], tries, lam).argmin()]
-    return Z if len(_unproved(X, Z, lam)) <= len(X) / 20 else None  # rounding spoils some proofs
-
-
-def _unproved(X: np.ndarray, Z: np.ndarray, lam: float) -> np.ndarray:
-    """The rows with a large duality gap."""
-    R = X - Z @ X
-    pull = np.abs(R @ X.T)
-    np.fill_diagonal(pull, 0)
-    dual = R / np.maximum(pull.max(axis=1, keepdims=True) / lam, 1)
-    return np.flatnonzero((dual * (X - dual / 2)).sum(axis=1) < (1 - MAX_GAP) * _costs(R, Z, lam))
-
-
-def _costs(residuals: np.ndarray, Z: np.ndarray, lam: float) -> np.ndarray:
-    return (residuals**2).sum(axis=1) / 2 + lam * np.abs(Z).sum(axis=1)
+    points, n = np.ascontiguousarray(V * s), len(X)
+    others = Balls.listing([np.delete(np.arange(n), i) for i in range(n)])
+    found = solve(points, points, others, 2.0 * lam, 0.0, 1.0)
+    Z = np.zeros((n, n))
+    Z[found.queries, found.rows] = found.weights
+    return Z
 
 
 def _row_space(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,25 +2,19 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from knnbook.core.intervals import Interval, as_it_stands, bootstrap
-from knnbook.kls3c.protocol import ADVISED_KS, PRINTED, RIVALS
+from knnbook.core.intervals import Interval, over_resamples, over_splits, resamples
+from knnbook.core.streams import stream
+from knnbook.kls3c.protocol import ADVISED_KS, KS, PRINTED
+
+DIGITS = 9  # a mean of equal scores can differ from them by rounding, which is no lead
 
 
 def accuracies(best_runs: pd.DataFrame, by: str) -> dict[str, float]:
     """The accuracy of the reported run, for each method or each set."""
     return best_runs.groupby(by, sort=False)["accuracy"].first().to_dict()
-
-
-def neighbours_used(weights: pd.DataFrame) -> float:
-    """The percentage of the k neighbours that get any weight."""
-    return 100 * (weights["weight"] > 0).mean()
-
-
-def crossing(weights: pd.DataFrame) -> float:
-    """The percentage of the non-zero weights that join two classes."""
-    return 100 * (1 - weights.loc[weights["weight"] > 0, "inside"].mean())
 
 
 def weight_inside(weights: pd.DataFrame) -> pd.Series:
@@ -29,18 +23,35 @@ def weight_inside(weights: pd.DataFrame) -> pd.Series:
     return 100 * inside / weights.groupby("dataset")["weight"].sum()
 
 
-def choice_of_k(table: pd.DataFrame, seed: int) -> dict[str, Any]:
-    """The curve over k, and the lead of the advised k over smaller and larger ones."""
+def choice_of_k(table: pd.DataFrame) -> dict[str, Any]:
+    """How far the advised k fall short of the best, and their lead over each end of the curve.
+
+    A k below the paper's grid is not counted: any neighbour graph fails there.
+    """
     (name,) = table["dataset"].unique()
-    scores = table.pivot_table("best_accuracy", "k", "draw")
+    scores = table[table["k"] >= min(KS)].pivot(index="k", columns="draw", values="best_accuracy")
     advised = scores[scores.index.isin(ADVISED_KS)].mean()
-    smaller = scores[scores.index < min(ADVISED_KS)].mean()
-    larger = scores[scores.index > max(ADVISED_KS)].mean()
+    smallest = scores[scores.index < min(ADVISED_KS)].head(1).mean()
+    largest = scores[scores.index > max(ADVISED_KS)].tail(1).mean()
     return {
-        f"{name}_best_k": scores.mean(axis=1),
-        f"{name}_small_k": bootstrap(advised - smaller, seed),
-        f"{name}_large_k": bootstrap(advised - larger, seed),
+        f"{name}_best_k": round(scores.mean(axis=1).max() - advised.mean(), DIGITS),
+        f"{name}_small_k": _over_draws(advised - smallest),
+        f"{name}_large_k": _over_draws(advised - largest),
     }
+
+
+def gain_from_k(table: pd.DataFrame) -> dict[str, Interval]:
+    """For each set, the lead of the largest k over the smallest."""
+    scores = table.pivot(index=["dataset", "draw"], columns="k", values="best_accuracy")
+    gains = scores.iloc[:, -1] - scores.iloc[:, 0]
+    return {str(name): _over_draws(own) for name, own in gains.groupby("dataset")}
+
+
+def extra_work(table: pd.DataFrame) -> dict[str, float]:
+    """For each set and rival, its multiplications over those of k-LS3C."""
+    counts = table.pivot(index="dataset", columns="method", values="multiplications")
+    ratios = counts.drop(columns=PRINTED).div(counts[PRINTED], axis=0).stack()
+    return {f"{rival} on the {name}": ratio for (name, rival), ratio in ratios.items()}
 
 
 def lambda_curve(table: pd.DataFrame) -> pd.Series:
@@ -58,10 +69,22 @@ def worst_setting(table: pd.DataFrame) -> float:
     return table.groupby(["k", "lam"])["best_accuracy"].mean().min()
 
 
-def leads(table: pd.DataFrame, metric: str) -> dict[str, Interval]:
-    """For each set, by how much the best run of k-LS3C leads the best run of any rival."""
-    found = {}
+def leads(table: pd.DataFrame, metric: str, seed: int) -> dict[str, Interval]:
+    """For each set, by how much the best run of k-LS3C leads the best run of any rival.
+
+    The runs are resampled, so the interval of a win that one lucky run gave reaches below zero.
+    """
+    drawn, found = resamples(table["run"].nunique(), stream(seed, "resamples")) > 0, {}
     for name, rows in table.groupby("dataset", sort=False):
-        best = rows.groupby("method")[f"best_{metric}"].max()
-        found[str(name)] = as_it_stands(best[PRINTED] - best[RIVALS].max())
+        scores = rows.pivot(index="run", columns="method", values=f"best_{metric}")
+        ours, theirs = (
+            np.where(drawn, runs, -np.inf).max(axis=1)
+            for runs in (scores[PRINTED], scores.drop(columns=PRINTED).max(axis=1))
+        )
+        found[str(name)] = over_resamples(ours - theirs)
     return found
+
+
+def _over_draws(differences: pd.Series) -> Interval:
+    """Student's interval: draws share no points, so it needs no widening."""
+    return over_splits(differences.round(DIGITS), test_share=0)

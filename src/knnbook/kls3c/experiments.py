@@ -1,20 +1,25 @@
 """What the pages measure, as tidy tables. Scores are in percent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
-from threadpoolctl import threadpool_limits
 
-from knnbook.core.metrics import clustering_scores
+from knnbook.core.metrics import METRICS, scores_of_runs
+from knnbook.core.streams import stream
 from knnbook.datasets import load
-from knnbook.estimators.kls3c.clusterer import KLS3C, learn_graph
+from knnbook.datasets.tables import Labelled
+from knnbook.estimators.kls3c.clusterer import KLS3C, by_rows
 from knnbook.estimators.search import NeighborIndex
-from knnbook.kls3c.protocol import REPAIRED, points, trials
+from knnbook.estimators.simplex import simplex_codes
+from knnbook.estimators.threads import one_blas_thread
+from knnbook.kls3c import protocol
+from knnbook.kls3c.protocol import REPAIRED, Setting
 
-METRICS = ["accuracy", "nmi", "rand"]
+SCORES = [f"{kind}_{metric}" for kind in ("best", "mean", "sd") for metric in METRICS]
+Data = dict[str, Any]  # the options of ``protocol.points``
 
 
 def describe(dataset: str) -> pd.DataFrame:
@@ -30,33 +35,35 @@ def describe(dataset: str) -> pd.DataFrame:
 
 
 def compare(
-    dataset: str,
-    *,
-    methods: Sequence[str],
-    seed: int,
-    draws: int = 1,
-    data: dict[str, Any] | None = None,
-    **grid: Any,
+    dataset: str, *, methods: Sequence[str], seed: int, data: Data, draws: int = 1, **grid: Any
 ) -> pd.DataFrame:
     """A row for each draw of the data, method and setting: the best, mean and spread of its runs.
 
-    ``data`` goes to ``points`` and ``grid`` to ``trials``. An invalid setting has no scores.
+    ``grid`` goes to ``protocol.trials``. An invalid setting has no scores.
     """
+    with one_blas_thread():
+        rows = [
+            {"draw": draw, "method": method} | setting | _summary(scores)
+            for draw in range(draws)
+            for method in methods
+            for setting, _, scores in _scored(dataset, method, seed, draw, data, grid)
+        ]
+    return pd.DataFrame(rows, columns=["draw", "method", "k", "lam", "sigma", "pieces", *SCORES])
+
+
+def by_run(
+    dataset: str, *, methods: Sequence[str], seed: int, data: Data, **grid: Any
+) -> pd.DataFrame:
+    """A row for each method and run: the best, mean and spread of its valid settings."""
     rows = []
-    with threadpool_limits(1):
-        for draw in range(draws):
-            X, y = points(dataset, seed + draw, **data or {})
-            for method in methods:
-                for setting, pieces, runs in trials(X, len(set(y)), method, seed=seed, **grid):
-                    row = {"draw": draw, "method": method, **setting, "pieces": pieces}
-                    rows.append(row | _summary(y, runs))
-    scores = [f"{kind}_{metric}" for metric in METRICS for kind in ("best", "mean", "sd")]
-    return pd.DataFrame(rows, columns=["draw", "method", "k", "lam", "sigma", "pieces", *scores])
-
-
-def standings(dataset: str, **options: Any) -> pd.DataFrame:
-    """``compare``, reduced to one row for each method."""
-    return summarise(compare(dataset, **options), ["method"]).reset_index()
+    for method in methods:
+        with one_blas_thread():
+            settings = [scores for *_, scores in _scored(dataset, method, seed, 0, data, grid)]
+        valid = [scores for scores in settings if len(scores)]
+        facts = {"draw": 0, "method": method, "valid": len(valid), "settings": len(settings)}
+        runs = np.stack(valid, axis=1) if valid else [np.empty(0)]
+        rows += [facts | {"run": run} | _summary(scores) for run, scores in enumerate(runs)]
+    return pd.DataFrame(rows, columns=["draw", "method", "run", "valid", "settings", *SCORES])
 
 
 def summarise(table: pd.DataFrame, by: list[str], metric: str = "accuracy") -> pd.DataFrame:
@@ -72,47 +79,63 @@ def summarise(table: pd.DataFrame, by: list[str], metric: str = "accuracy") -> p
             best: peaks.groupby(by, sort=False).mean(),
             mean: groups[mean].mean(),
             sd: np.sqrt(groups["variance"].mean() + groups[mean].var(ddof=0)),
-            "pieces": groups["pieces"].median(),
-            "valid": groups[mean].count(),
-            "settings": groups.size(),
         }
     )
 
 
 def best_runs(
-    dataset: str, *, methods: Sequence[str], seed: int, data: dict[str, Any], **grid: Any
+    dataset: str, *, methods: Sequence[str], seed: int, data: Data, **grid: Any
 ) -> pd.DataFrame:
     """The clustering that the paper would report: a row for each method and point."""
-    X, y = points(dataset, seed, **data)
-    tables = []
+    points, tables = as_table(*drawn(dataset, seed, data)), []
     for method in methods:
-        with threadpool_limits(1):
-            found: list[dict[str, Any]] = [
-                setting | {"pieces": pieces, "cluster": labels}
-                for setting, pieces, runs in trials(X, len(set(y)), method, seed=seed, **grid)
-                for labels in runs
-            ]
-        if not found:
+        best: dict[str, Any] = {"accuracy": 0}
+        with one_blas_thread():
+            for setting, runs, scores in _scored(dataset, method, seed, 0, data, grid):
+                for labels, (accuracy, *_) in zip(runs, scores, strict=True):
+                    if accuracy > best["accuracy"]:
+                        best = setting | {"accuracy": accuracy, "cluster": labels}
+                if best["accuracy"] == 100:  # no later setting can beat it
+                    break
+        if "cluster" not in best:
             raise ValueError(f"{method} has no valid graph at any of the settings {grid}.")
-        scores = [100 * clustering_scores(y, run["cluster"])["accuracy"] for run in found]
-        best = found[np.argmax(scores)] | {"accuracy": max(scores)}
-        tables.append(as_table(X, y).assign(dataset=dataset, method=method, **best))
+        tables.append(points.assign(dataset=dataset, method=method, **best))
     return pd.concat(tables, ignore_index=True)
 
 
 def weights(
-    dataset: str, *, method: str, k: int, lam: float, seed: int, data: dict[str, Any]
+    dataset: str,
+    *,
+    method: str,
+    k: int,
+    lam: float,
+    seed: int,
+    data: Data,
+    solver: str = "exact",
+    penalty: str = "squared",
 ) -> pd.DataFrame:
     """The matrix A: a row for each point and each of its k neighbours, with the weight given."""
-    X, y = points(dataset, seed, **data)
+    X, y = drawn(dataset, seed, data)
     nearest = NeighborIndex(X).others(k)[1]
-    ridge = KLS3C().ridge if method == REPAIRED else 0.0
-    A = learn_graph(X, nearest, lam, ridge=ridge, penalty="squared")
+    if method == REPAIRED:
+        A = simplex_codes(X, X, nearest, lam, KLS3C().ridge, penalty == "squared")
+    else:
+        (A,) = protocol.codes(X, nearest, [lam], solver, penalty)
     point, neighbour = np.arange(len(X)).repeat(k), nearest.ravel()
     table = as_table(X, y).iloc[point].reset_index(names="point")
-    table = table.assign(neighbour=neighbour, weight=A[point, neighbour])
-    table["inside"] = y[point] == y[neighbour]
-    return table.assign(dataset=dataset, method=method, pieces=connected_components(A)[0])
+    table = table.assign(neighbour=neighbour, weight=A.ravel(), inside=y[point] == y[neighbour])
+    pieces = connected_components(by_rows(A, nearest))[0]
+    return table.assign(dataset=dataset, method=method, pieces=pieces)
+
+
+def drawn(dataset: str, seed: int, data: Data, draw: int = 0) -> Labelled:
+    """The points that every experiment sees under this seed."""
+    return protocol.points(dataset, stream(seed, "points", draw), **data)
+
+
+def face_images(seed: int, data: Data) -> Labelled:
+    """The pixels behind those points, if they are faces."""
+    return protocol.faces(stream(seed, "points", 0), **data)
 
 
 def as_table(X: np.ndarray, y: np.ndarray) -> pd.DataFrame:
@@ -121,10 +144,24 @@ def as_table(X: np.ndarray, y: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({**coordinates, "group": y})
 
 
-def _summary(y: np.ndarray, runs: list[np.ndarray]) -> dict[str, float]:
-    scores, row = [clustering_scores(y, labels) for labels in runs], {}
-    for metric in METRICS if runs else []:
-        values = np.array([100 * score[metric] for score in scores])
-        row[f"best_{metric}"], row[f"mean_{metric}"] = values.max(), values.mean()
-        row[f"sd_{metric}"] = values.std().round(6)
-    return row
+def _scored(
+    dataset: str, method: str, seed: int, draw: int, data: Data, grid: dict[str, Any]
+) -> Iterator[tuple[Setting, np.ndarray, np.ndarray]]:
+    """Each setting, and the labels and scores of its runs. An invalid setting has no runs.
+
+    All settings get the same random numbers, so that their differences are not those of luck.
+    """
+    X, y = drawn(dataset, seed, data, draw)
+    starts, keep = stream(seed, "runs", draw), not protocol.is_drawn(dataset, **data)
+    for setting, runs in protocol.trials(X, y.max() + 1, method, seed=starts, keep=keep, **grid):
+        if runs is None:
+            yield setting, np.empty(0), np.empty(0)
+        else:
+            yield setting, runs, 100 * scores_of_runs(y, runs)
+
+
+def _summary(scores: np.ndarray) -> dict[str, float]:
+    if len(scores) == 0:
+        return {}
+    spread = scores.std(axis=0).round(6)  # so that equal scores have none at all
+    return dict(zip(SCORES, [*scores.max(axis=0), *scores.mean(axis=0), *spread], strict=True))

@@ -159,8 +159,8 @@ def faces(images: np.ndarray, people: int, clusters: pd.Series | None = None) ->
 
 def protocols(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """``summarise``, with headings for a reader."""
-    names = ["Best (%)", "Mean (%)", "S.d.", "Median pieces"]
-    shown = summarise(table, by).iloc[:, :4].set_axis(names, axis=1)
+    shown = summarise(table, by).set_axis(["Best (%)", "Mean (%)", "S.d."], axis=1)
+    shown["Median pieces"] = table.groupby(by)["pieces"].median()
     return shown.rename_axis([None] * len(by))
 
 

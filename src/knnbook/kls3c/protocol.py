@@ -1,56 +1,93 @@
 """The paper's protocol: its data, and every method on a grid of settings, run several times."""
 
-from collections.abc import Callable, Iterator, Sequence
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
 from sklearn.preprocessing import minmax_scale, normalize
 
+from knnbook.cache import cached
 from knnbook.datasets import load, synthetic
 from knnbook.datasets.tables import Labelled
-from knnbook.estimators.kls3c.clusterer import KLS3C, learn_graph, symmetrised
-from knnbook.estimators.kls3c.spectral import Spectrum
+from knnbook.estimators.kls3c.clusterer import KLS3C, by_rows, symmetrised
 from knnbook.estimators.search import NeighborIndex
+from knnbook.estimators.simplex import simplex_codes
 from knnbook.kls3c import baselines
+from knnbook.kls3c.gradient import stopped_codes
+from knnbook.kls3c.spectral import Embedding, cluster, embed
 
 PRINTED, REPAIRED, DEFAULTS = "k-LS3C", "k-LS3C, repaired", "KLS3C defaults"
 RIVALS = ["k-means", "Ncut", "LRR", "SR", "CLR_W"]
 MOTIVATING = ["k-means", "Full graph", "kNN graph"]  # section 2.3; its full graph is Ncut's
-ADVISED_KS = range(5, 11)  # section 4.2
+KS, ADVISED_KS = range(3, 11), range(5, 11)  # sections 4 and 4.2
+WIDEST_SIGMA = 100  # section 4
+STEPS = {"exact": None, "20_steps": 20, "100_steps": 100}
+WIDE = 1000  # from this many features, it pays to turn the points into fewer dimensions
 
 _GENERATORS: dict[str, Callable[..., Labelled]] = {
-    name: getattr(synthetic, name)
-    for name in ("blobs", "moons", "spirals", "plane_and_lines", "rotated_subspaces")
+    name: getattr(synthetic, name) for name in [*synthetic.NOISE, "rotated_subspaces"]
 }
 _SCALINGS = {"none": np.asarray, "min-max": minmax_scale, "unit length": normalize}
+_load = cache(load)
 
-# A setting, the pieces of its graph, and the labels of each run (none if the graph is invalid).
-Trial = tuple[dict[str, float], float, list[np.ndarray]]
+Setting = dict[str, Any]  # such as {"k": 7, "lam": 1}
 
 
-def points(dataset: str, seed: int = 0, scaling: str = "none", **shape: Any) -> Labelled:
-    """A generated set, a selection of faces or a table. ``shape`` goes to the first two."""
+def versions(datasets: Sequence[str], lung: str, crx: str) -> list[str]:
+    """The names under which the chosen versions of the paper's sets are loaded."""
+    lungs, crxs = {"genes": "lung", "uci": "lung_uci"}, {"one-hot": "crx", "codes": "crx_codes"}
+    names = {"lung": lungs[_checked("lung", lung, lungs)], "crx": crxs[_checked("crx", crx, crxs)]}
+    return [names.get(name, name) for name in datasets]
+
+
+def points(
+    dataset: str, seed: int, noise_factor: float = 1, unit: float = 1, **options: Any
+) -> Labelled:
+    """A generated set, a selection of faces or a table, with classes numbered from 0."""
+    if dataset in synthetic.NOISE:
+        options["noise"] = noise_factor * options.get("noise", synthetic.NOISE[dataset])
     if dataset in _GENERATORS:
-        X, y = _GENERATORS[dataset](seed=seed, **shape)
-    else:
-        X, y = faces(seed=seed, **shape) if dataset == "yaleb" else load(dataset)
-    return _choose("scaling", scaling, _SCALINGS)(X), y
+        X, y = _GENERATORS[dataset](seed=seed, **options)
+        return unit * X, y
+    return _prepared(*faces(seed, **options)) if dataset == "yaleb" else _table(dataset, **options)
 
 
-def faces(choice: str = "brightest", people: int = 20, images: int = 10, seed: int = 0) -> Labelled:
+def is_drawn(dataset: str, choice: str = "", **_: Any) -> bool:
+    """Whether ``points`` depends on its seed."""
+    return dataset in _GENERATORS or choice in ("bright_half", "random")
+
+
+def faces(seed: int, choice: str = "brightest", people: int = 20, images: int = 10) -> Labelled:
     """Some images of each of the first people in Extended Yale B."""
-    X, y = load("yaleb")
-    orders = {
-        "brightest": np.argsort(-X.mean(axis=1), kind="stable"),
-        "first": np.arange(len(X)),
-        "random": np.random.default_rng(seed).permutation(len(X)),
-    }
-    order = _choose("choice", choice, orders)
-    rows = np.concatenate([order[y[order] == person][:images] for person in np.unique(y)[:people]])
+    (X, y), rng = _load("yaleb"), np.random.default_rng(seed)
+    rows: list[int] = []
+    for person in np.unique(y)[:people]:
+        own = np.flatnonzero(y == person)
+        by_light = own[np.argsort(-X[own].mean(axis=1), kind="stable")]
+        orders = {
+            "brightest": by_light,
+            "first": own,
+            "bright_half": rng.permutation(by_light[: len(own) // 2]),
+            "random": rng.permutation(own),
+        }
+        rows.extend(orders[_checked("choice", choice, orders)][:images])
     return X[rows], y[rows]
+
+
+@cache
+def _table(dataset: str, scaling: str = "none") -> Labelled:
+    X, y = _load(dataset)
+    return _prepared(_SCALINGS[_checked("scaling", scaling, _SCALINGS)](X), y)
+
+
+def _prepared(X: np.ndarray, y: np.ndarray) -> Labelled:
+    """n points span at most n dimensions. Turning them into those keeps every length and angle."""
+    turned = np.transpose(np.linalg.qr(X.T, mode="r")) if X.shape[1] >= WIDE else X
+    return np.ascontiguousarray(turned), np.unique(y, return_inverse=True)[1]
 
 
 def trials(
@@ -58,32 +95,59 @@ def trials(
     c: int,
     method: str,
     *,
+    runs: int,
+    seed: int,
+    keep: bool = False,
     ks: Sequence[int] = (),
     lams: Sequence[float] = (),
     sigmas: Sequence[float] = (),
-    runs: int,
-    seed: int,
+    solver: str = "exact",
     penalty: str = "squared",
     cut: str = "normalised",
-) -> Iterator[Trial]:
-    """Cluster at each setting. A graph is built once; its runs differ in the start of k-means."""
+) -> Iterator[tuple[Setting, np.ndarray | None]]:
+    """Each setting with its graph's pieces, and a row of labels for each run (None if invalid).
+
+    ``keep`` stores the embeddings, for points that other seeds and readings will meet again.
+    """
+    _checked("method", method, [*RIVALS, *MOTIVATING[1:], PRINTED, REPAIRED, DEFAULTS])
+    _checked("cut", cut, ["normalised", "unit_rows", "unnormalised"])
     if method == "k-means":
-        models = [KMeans(c, n_init=1, random_state=seed + run) for run in range(runs)]
-        yield {}, np.nan, [model.fit_predict(X) for model in models]
-    elif method == DEFAULTS:
-        yield {}, *_fitted(KLS3C(c), X)
+        yield {}, cluster(Embedding(X, np.arange(len(X)), np.nan), c, False, runs, seed)
+    elif method == DEFAULTS:  # one run, because with its repairs the method is repeatable
+        model = KLS3C(c).fit(X)
+        yield {"pieces": model.n_pieces_}, model.labels_[None]
     elif method == REPAIRED:
         for k, lam in product(ks, lams):
-            model = KLS3C(c, n_neighbors=k, lam=lam, penalty=penalty, cut=cut)
-            yield {"k": k, "lam": lam}, *_fitted(model, X)
+            model = KLS3C(c, n_neighbors=k, lam=lam, penalty=penalty, cut=cut).fit(X)
+            yield {"k": k, "lam": lam, "pieces": model.n_pieces_}, model.labels_[None]
     else:
-        for setting, graph in _graphs(X, method, ks, lams, sigmas, penalty):
-            if graph is None:
-                yield setting, np.nan, []
-                continue
-            spectrum = Spectrum(graph, c, cut, dense=method in ("Ncut", "Full graph", "LRR", "SR"))
-            rng = np.random.RandomState(seed)
-            yield setting, spectrum.n_pieces, [spectrum.textbook_labels(rng) for _ in range(runs)]
+        # Only k-LS3C has a solver and a penalty, so the rivals' graphs serve every such reading.
+        grid = ks, lams, sigmas, *((solver, penalty) if method == PRINTED else ())
+        for setting, embedding in _embeddings(X, c, method, grid, cut != "unnormalised", keep):
+            if embedding is None:
+                yield setting, None
+            else:
+                labels = cluster(embedding, c, cut == "unit_rows", runs, seed)
+                yield setting | {"pieces": embedding.pieces}, labels
+
+
+def _embeddings(
+    X: np.ndarray, c: int, method: str, grid: tuple, normalised: bool, keep: bool
+) -> Iterable[tuple[Setting, Embedding | None]]:
+    def embedded(graph: sparse.csr_array | None, normalised: bool) -> Embedding | None:
+        return None if graph is None else embed(graph, c, normalised)
+
+    def both_kinds() -> list[tuple[Setting, dict[bool, Embedding | None]]]:
+        return [
+            (setting, {kind: embedded(graph, kind) for kind in (True, False)})
+            for setting, graph in graphs
+        ]
+
+    graphs = _graphs(X, method, *grid)  # nothing is built until it is asked for
+    if not keep:
+        return ((setting, embedded(graph, normalised)) for setting, graph in graphs)
+    key = [hashlib.sha256(X.tobytes()).hexdigest(), c, method, grid]
+    return [(setting, kinds[normalised]) for setting, kinds in cached(__name__, key, both_kinds)]
 
 
 def _graphs(
@@ -92,38 +156,43 @@ def _graphs(
     ks: Sequence[int],
     lams: Sequence[float],
     sigmas: Sequence[float],
-    penalty: str,
-) -> Iterator[tuple[dict[str, Any], sparse.csr_array | None]]:
+    *solving: str,
+) -> Iterator[tuple[Setting, sparse.csr_array | None]]:
     if method == PRINTED:
         nearest = NeighborIndex(X).others(max(ks))[1]
-        for k, lam in product(ks, lams):
-            weights = learn_graph(X, nearest[:, :k], lam, ridge=0.0, penalty=penalty)
-            yield {"k": k, "lam": lam}, symmetrised(weights)
+        for k in ks:
+            for lam, weights in zip(lams, codes(X, nearest[:, :k], lams, *solving), strict=True):
+                yield {"k": k, "lam": lam}, symmetrised(by_rows(weights, nearest[:, :k]))
     elif method == "kNN graph":
         yield from (({"k": k}, baselines.knn_graph(X, k)) for k in ks)
     elif method == "CLR_W":
-        yield from (
-            ({"k": k}, baselines.graph_of(baselines.clr_weights(X, k).toarray())) for k in ks
-        )
-    elif method in ("Ncut", "Full graph"):
-        yield from (({"sigma": sigma}, baselines.gaussian_graph(X, sigma)) for sigma in sigmas)
-    elif method == "LRR":
-        yield from (({"lam": lam}, baselines.graph_of(baselines.low_rank(X, lam))) for lam in lams)
-    elif method == "SR":
-        for lam, Z in zip(lams, baselines.sparse_codes(X, lams), strict=True):
-            yield {"lam": lam}, baselines.graph_of(Z)
+        yield from (({"k": k}, symmetrised(baselines.clr_weights(X, k))) for k in ks)
     else:
-        known = [*RIVALS, *MOTIVATING[1:], PRINTED, REPAIRED, DEFAULTS]
-        raise ValueError(f"A method must be one of {known}; got {method!r}.")
+        # The parameters of these three have the data's unit. If even the widest σ links next to
+        # nothing, the paper's grids were not meant for this unit. The mean length replaces it.
+        if baselines.gaussian_graph(X, WIDEST_SIGMA) is None:
+            X = X / np.linalg.norm(X, axis=1).mean()
+        if method == "LRR":
+            for lam in lams:
+                yield {"lam": lam}, baselines.graph_of(baselines.low_rank(X, lam)[0])
+        elif method == "SR":
+            for lam in lams:
+                yield {"lam": lam}, baselines.graph_of(baselines.sparse_codes(X, lam))
+        else:
+            yield from (({"sigma": sigma}, baselines.gaussian_graph(X, sigma)) for sigma in sigmas)
 
 
-def _fitted(model: KLS3C, X: np.ndarray) -> tuple[int, list[np.ndarray]]:
-    """One run, because with its repairs the method is repeatable."""
-    model.fit(X)
-    return model.n_pieces_, [model.labels_]
+def codes(
+    X: np.ndarray, nearest: np.ndarray, lams: Sequence[float], solver: str, penalty: str
+) -> Iterator[np.ndarray]:
+    """For each λ, the weights that k-LS3C gives to each point's neighbours ``nearest``."""
+    squared = _checked("penalty", penalty, ["squared", "plain"]) == "squared"
+    if steps := STEPS[_checked("solver", solver, STEPS)]:
+        return stopped_codes(X, nearest, lams, steps, squared)
+    return (simplex_codes(X, X, nearest, lam, squared=squared) for lam in lams)
 
 
-def _choose(name: str, value: str, options: dict[str, Any]) -> Any:
+def _checked(name: str, value: str, options: Collection[str]) -> str:
     if value not in options:
         raise ValueError(f"`{name}` must be one of {list(options)}; got {value!r}.")
-    return options[value]
+    return value

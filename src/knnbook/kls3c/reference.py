@@ -1,4 +1,4 @@
-"""The paper's own solver, kept plain: the fast one is tested against it."""
+"""The paper's own solver, kept plain: the fast ones are tested against it."""
 
 import numpy as np
 
@@ -18,15 +18,16 @@ def project(v: np.ndarray) -> np.ndarray:
     return np.maximum(v - theta, 0)
 
 
-def code(x: np.ndarray, neighbours: np.ndarray, lam: float, steps: int = 1000) -> np.ndarray:
+def code(
+    x: np.ndarray, neighbours: np.ndarray, lam: float, steps: int = 1000, squared: bool = True
+) -> np.ndarray:
     """Minimise ‖Σ a_j·x_j − x‖² + lam·Σ a_j·‖x_j − x‖² by accelerated projected gradient."""
-    differences = neighbours - x
-    gram = differences @ differences.T
-    lipschitz = 2 * np.linalg.norm(gram, 2) or 1.0
+    distances = np.linalg.norm(neighbours - x, axis=1) ** (2 if squared else 1)
+    lipschitz = 2 * np.linalg.norm(neighbours, 2) ** 2 or 1.0
     a = ahead = np.full(len(neighbours), 1 / len(neighbours))
     c = 1.0
     for _ in range(steps):
-        gradient = 2 * gram @ ahead + lam * gram.diagonal()
+        gradient = 2 * neighbours @ (ahead @ neighbours - x) + lam * distances
         previous, a = a, project(ahead - gradient / lipschitz)
         previous_c, c = c, (1 + np.sqrt(1 + 4 * c * c)) / 2
         ahead = a + (previous_c - 1) / c * (a - previous)
