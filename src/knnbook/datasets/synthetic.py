@@ -32,7 +32,11 @@ def spirals(n: int = 100, noise: float = NOISE["spirals"], seed: int = 0) -> Lab
 
 
 def plane_and_lines(
-    n: int = 100, noise: float = NOISE["plane_and_lines"], seed: int = 0, lines: int = 1, crossing: bool = False
+    n: int = 100,
+    noise: float = NOISE["plane_and_lines"],
+    seed: int = 0,
+    lines: int = 1,
+    crossing: bool = False,
 ) -> Labelled:
     """``3n`` uniform points on the square |x|, |y| ≤ 1, z = 0, and ``n`` on each slanted line.
 
