@@ -27,7 +27,6 @@
   section: "2.1"
   claim: POS is accepted, BND is read further, and NEG goes straight to the full text.
   rule: illustration
-  substitute: true
 
 - id: corpus
   item: table01
@@ -48,7 +47,7 @@
 - id: best_k
   item: fig05
   section: "3.2.1"
-  claim: Results are best overall at k = 4 (judged on F1).
+  claim: Overall, k = 4 does better than smaller and larger values (judged on F1).
   rule: best
   published: [4]
   stated: k = 4
@@ -57,7 +56,7 @@
 - id: falls_after_four
   item: fig05
   section: "3.2.1"
-  claim: They are lower at a large k than at 4 (judged at the largest k that we try).
+  claim: They fall as k goes on growing (judged from 4 to the largest k).
   rule: beats
   over: all
   substitute: true
@@ -72,44 +71,40 @@
 - id: faster_than_knn
   item: table02
   section: "3.2.2"
-  claim: KNN takes two to three times as long as MDP-3WD.
+  claim: KNN takes about two to three times as long as MDP-3WD (judged on counted work).
   rule: time_ratio
   published: 2
   stated: 2–3×
   headline: At least twice as fast as KNN
   substitute: true
-  timed: true
 
 - id: rough_faster_than_knn
   item: table02
   section: "3.2.2"
-  claim: KNN takes two to three times as long as rough-set KNN.
+  claim: KNN takes about two to three times as long as rough-set KNN (judged on counted work).
   rule: time_ratio
   published: 2
   stated: 2–3×
   substitute: true
   reconstructed: true
-  timed: true
 
 - id: close_to_rough
   item: table02
   section: "3.2.2"
-  claim: Rough-set KNN takes about as long as MDP-3WD.
+  claim: Rough-set KNN takes about as long as MDP-3WD (judged on counted work).
   rule: time_close
   stated: close
   substitute: true
   reconstructed: true
-  timed: true
 
+# Each method does the same work in every run, so a clock shows only the machine's jitter.
 - id: steadier_time
   item: fig06
   section: "3.2.2"
   claim: The running times of MDP-3WD and rough-set KNN are steadier than that of KNN.
-  rule: steadier
-  over: all
+  rule: not_checkable
   substitute: true
   reconstructed: true
-  timed: true
 
 - id: precision_above_rough
   item: fig07
@@ -145,21 +140,30 @@
   headline: Keeps the F1 of full-text KNN
   substitute: true
 
-- id: fewer_errors_than_one_step
-  item: open_points
+# The paper says "most", so the bar is a half, and nothing less counts as partly.
+- id: title_suffices
+  item: further_claims
   section: "0"
-  claim: The cascade errs less than one step at a single granularity (judged against the title).
+  claim: The title alone tells the class of most documents.
+  rule: at_least
+  bounds: [50, 50]
+  unit: "%"
+  substitute: true
+
+- id: fewer_errors_than_one_step
+  item: further_claims
+  section: "0"
+  claim: The cascade errs less than one step at a single granularity.
   rule: beats
   substitute: true
   reconstructed: true
 
-# The paper gives no number. The bounds are those of its own time ratio.
+# The paper gives no number. The bounds are those of a time ratio: a half, and 1 / 1.2.
 - id: scales_better
-  item: open_points
+  item: further_claims
   section: "4"
-  claim: As the corpus grows, MDP-3WD slows down less than KNN (judged on the time added to each).
-  rule: at_least
-  bounds: [2, 1.2]
-  unit: × as much time added to KNN
+  claim: As the corpus grows, MDP-3WD slows down less than KNN (judged on the work added to each).
+  rule: at_most
+  bounds: [0.5, 0.833]
+  unit: of the work added to KNN
   substitute: true
-  timed: true
