@@ -31,6 +31,7 @@ parts:
         sections:
           - glob: mdp3wd/fig*
           - glob: mdp3wd/table*
+      - file: mdp3wd/further_claims
       - file: mdp3wd/open_points
       - file: mdp3wd/errata
   - caption: Beyond the papers

@@ -12,12 +12,13 @@ def table(columns, rows):
     return frame.assign(lead_percent_low=lead - 1, lead_percent_high=lead + 2)
 
 
-def test_the_choice_of_k_is_judged_on_knn():
-    curves = {"KNN": {1: 80, 4: 90, 20: 87}, "MDP-3WD": {1: 1, 4: 2, 20: 3}}
-    rows = [(m, "F1", k, f1, own[4] - f1) for m, own in curves.items() for k, f1 in own.items()]
-    found = evidence.choice_of_k(table(["method", "metric", "k"], rows), 4)
-    assert found["rises_to_four"] == {"F1": (10, 9, 12)}
-    assert found["falls_after_four"] == {"F1": (3, 2, 5)}
+def test_the_choice_of_k_is_judged_against_each_end_and_every_other_k():
+    curves = {"F1": {1: 80, 4: 90, 20: 87}, "recall": {1: 1, 4: 2, 20: 3}}
+    rows = [(m, k, score, own[4] - score) for m, own in curves.items() for k, score in own.items()]
+    found = evidence.choice_of_k(table(["metric", "k"], rows), 4)
+    assert found["rises_to_four"] == {"F1": (10, 9, 12), "recall": (1, 0, 3)}
+    assert found["falls_after_four"] == {"F1": (3, 2, 5), "recall": (-1, -2, 1)}
+    assert found["best_k"] == {1: (10, 9, 12), 4: (0, -1, 2), 20: (3, 2, 5)}
     assert found["falls_slowly"].tolist() == [90, 87]
 
 
@@ -36,9 +37,15 @@ def test_precision_and_f1_are_judged_on_their_own_means():
     }
 
 
-def test_time_ratios_put_the_slower_method_on_top():
-    seconds = {"KNN": 6, "Rough-set KNN": 3, "MDP-3WD": 2}
-    times = pd.DataFrame({"segmenter": "jieba", "method": [*seconds], "seconds": seconds.values()})
-    assert evidence.running_time(times, "jieba") == pytest.approx(
-        {"faster_than_knn": 3, "rough_faster_than_knn": 2, "close_to_rough": 1.5}
-    )
+def test_further_claims_take_the_named_step_and_the_added_work():
+    steps = table(["way"], [("title", 70, 20), ("summary", 85, 5)])
+    steps = steps.assign(percent_low=[69, 84], percent_high=[71, 86])
+    rows = [(10, "KNN", 50), (20, "KNN", 90), (10, "MDP-3WD", 30), (20, "MDP-3WD", 40)]
+    growth = pd.DataFrame(rows, columns=["training", "method", "steps"])
+    assert evidence.further_claims(steps, growth, "summary") == {
+        "title_suffices": (70, 69, 71),
+        "fewer_errors_than_one_step": (5, 4, 7),
+        "scales_better": 0.25,
+    }
+    with pytest.raises(ValueError, match="'title' or 'summary', got 'full'"):
+        evidence.further_claims(steps, growth, "full")

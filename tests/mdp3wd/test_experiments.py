@@ -1,53 +1,101 @@
 """The book's measurements, on a small made-up corpus in place of Fudan."""
 
 import numpy as np
-import pandas as pd
 import pytest
-from sklearn.metrics import f1_score, precision_recall_fscore_support
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics import f1_score, precision_recall_fscore_support, recall_score
 
 from knnbook.core.intervals import resamples
-from knnbook.datasets import fudan
-from knnbook.mdp3wd import experiments, open_points
-from knnbook.mdp3wd.protocol import paper_model
+from knnbook.estimators.text.segment import jieba_tokenizer
+from knnbook.mdp3wd import evidence, experiments, reference
+from knnbook.mdp3wd.protocol import paper_model, paper_stop_words
 
 PAPER = {"n_neighbors": 4, "alpha": 0.75, "beta": 0.4}
+WHOLE = PAPER | {"seed": 0, "training_share": 1, "test_share": 1}
 
 
-@pytest.fixture
-def decided(documents, monkeypatch):
-    """The test documents, and what the estimator itself decides about them."""
-    train, test = documents(120, purity=0.15), documents(90, seed=1, purity=0.15)
-    parts = [(train, "train", False), (train[::4], "test", True), (test, "test", False)]
-    table = pd.concat([t.assign(split=s, repeat=r) for t, s, r in parts], ignore_index=True)
-    table["header"] = table["label"] + "department"
-    monkeypatch.setattr(fudan, "fudan_table", lambda: table)
-    found = paper_model(**PAPER).fit(train, train["label"]).decide(test)
-    return found.assign(truth=test["label"], right=found["label"] == test["label"])
+def decide(corpus, **changes):
+    """What the estimator itself decides about the test documents."""
+    train, test = corpus
+    found = paper_model(**PAPER | changes).fit(train, train["label"]).decide(test)
+    return found.assign(truth=test["label"])
 
 
-def test_class_scores_are_those_of_scikit_learn():
-    truth, predicted = np.random.default_rng(0).integers(4, size=(2, 200))
-    draws = resamples(200, seed=0)[:3]
-    for scores, weights in zip(
-        experiments.class_scores(truth, predicted, draws), draws, strict=True
-    ):
-        expected = precision_recall_fscore_support(
-            truth, predicted, average=None, sample_weight=weights
-        )[:3]
-        np.testing.assert_allclose(scores[:, :-1] / 100, expected)
+def f1(found):
+    return pytest.approx(100 * f1_score(found["truth"], found["label"], average="macro"))
 
 
-def test_figures_show_what_the_estimator_decides(decided):
-    f1 = 100 * f1_score(decided["truth"], decided["label"], average="macro")
-    by_class = experiments.per_class("fudan", seed=0, **PAPER).query("label == 'Mean'")
-    by_k = experiments.by_k("fudan", [1, 7], seed=0, **PAPER).query("k == 4")
-    for table in (by_class, by_k):
-        assert table.query(
-            "method == 'MDP-3WD' and metric == 'F1'"
-        ).percent.item() == pytest.approx(f1)
-    ends = experiments.regions("fudan", **PAPER).query("region in ['POS', 'best class']")
-    assert ends.groupby("stage").documents.sum().to_dict() == decided.stage.value_counts().to_dict()
-    assert ends.characters.sum() == decided.characters_read.sum()
+@pytest.mark.parametrize("average", ["macro", "weighted"])
+def test_class_scores_are_those_of_scikit_learn(average):
+    truth, *predictions = np.random.default_rng(0).integers(4, size=(3, 200))
+    draws = resamples(200, seed=0)[:40]
+    scores = experiments.class_scores(truth, predictions, draws, average) / 100
+    for draw, which in [(0, 0), (1, 1), (39, 0)]:
+        for how, found in {None: scores[..., :-1], average: scores[..., -1]}.items():
+            expected = precision_recall_fscore_support(
+                truth, predictions[which], average=how, sample_weight=draws[draw]
+            )
+            np.testing.assert_allclose(found[draw, which], expected[:3])
+
+
+def test_figures_show_what_the_estimator_decides(corpus):
+    cascade, knn = decide(corpus), decide(corpus, alpha=None, beta=None, rule="full")
+    scores = experiments.per_class("fudan", 90, **WHOLE)
+    means = evidence.means(scores, "F1")["percent"]
+    assert (means["MDP-3WD"], means["KNN"]) == (f1(cascade), f1(knn))
+    assert evidence.f1(scores)["keeps_f1"].mean == pytest.approx(means["MDP-3WD"] - means["KNN"])
+    ours, theirs = (recall_score(t["truth"], t["label"], average=None) for t in (cascade, knn))
+    spread = ours.std() / ours.mean() / (theirs.std() / theirs.mean())
+    assert evidence.recall(scores)["steady_recall"]["KNN"].mean == pytest.approx(spread)
+
+    curve = experiments.by_k("fudan", "MDP-3WD", 10, **WHOLE).set_index(["metric", "k"])["percent"]
+    assert [curve["F1", k] for k in (2, 10)] == [f1(decide(corpus, n_neighbors=k)) for k in (2, 10)]
+    ways = experiments.by_alpha("fudan", [0.6], **WHOLE)
+    assert ways["f1"].tolist() == [f1(decide(corpus, alpha=0.6)), f1(cascade), f1(knn)]
+
+    ends = experiments.regions("fudan", **WHOLE).query("region in ['POS', 'best class']")
+    assert ends.groupby("stage").documents.sum().to_dict() == cascade.stage.value_counts().to_dict()
+    assert ends.characters.sum() == cascade.characters_read.sum()
+    accuracy = experiments.single_steps("fudan", **WHOLE).set_index("way")["percent"]
+    assert accuracy["full"] == pytest.approx(100 * (knn["label"] == knn["truth"]).mean())
+
+
+def test_work_is_the_characters_read_and_the_comparisons_made(corpus):
+    (train, test), cascade = corpus, decide(corpus)
+    stop = {*paper_stop_words(), " ", "，"}
+    words = CountVectorizer(
+        analyzer=lambda text: set(jieba_tokenizer().cut(text, HMM=False)) - stop
+    )
+    terms = {
+        stage: words.fit_transform(test[fields].agg(" ".join, axis=1)).toarray().sum(axis=1)
+        for stage, fields in reference.READS.items()
+    }
+    title = decide(corpus, alpha=0.01, beta=0)["membership"]
+    asked = terms["title"] + terms["summary"] * ((title > 0.4) & (title < 0.75))
+    asked += terms["full"] * (cascade["stage"] == "full")
+    table = experiments.work("fudan", 80, 7, **WHOLE)
+    work = table.set_index("method")[["segmentation", "search"]]
+    expected = [7 * cascade["characters_read"].mean(), len(train) * asked.mean()]
+    assert work.loc["MDP-3WD"].tolist() == pytest.approx(expected)
+    assert work.loc["KNN", "search"] == pytest.approx(len(train) * terms["full"].mean())
+    at_once = experiments.shortcuts("fudan", [80], **WHOLE)["test_percent"].item() / 100
+    saved = 1 - work.loc["Rough-set KNN", "search"] / work.loc["KNN", "search"]
+    assert saved == pytest.approx(at_once - 3 / len(train), abs=0.03) and at_once > 0.2
+
+    knn, rough, ours = work.sum(axis=1)
+    ratios = {name: ratio.mean for name, ratio in evidence.running_time(table).items()}
+    assert ratios == pytest.approx(
+        {
+            "faster_than_knn": knn / ours,
+            "rough_faster_than_knn": knn / rough,
+            "close_to_rough": rough / ours,
+        }
+    )
+
+
+def test_the_search_of_knn_doubles_with_the_training_documents(corpus):
+    half, whole = experiments.growth("fudan", 0, seed=0).query("method == 'KNN'")["steps"]
+    assert whole == pytest.approx(2 * half)
 
 
 def test_traced_neighbours_account_for_the_membership(documents):
@@ -60,13 +108,11 @@ def test_traced_neighbours_account_for_the_membership(documents):
         assert share == pytest.approx(visit.membership.iloc[0], abs=1e-6)
 
 
-def test_repeats_and_headers_inflate_the_scores(decided):
-    table = open_points.cleaning("fudan", **PAPER).set_index("corpus")
-    assert table["documents"].tolist() == [90, 120, 90]
-    assert table.loc["Cleaned", "accuracy"] == pytest.approx(100 * decided.right.mean())
-    assert (table["title_accuracy"].iloc[1:] > table.loc["Cleaned", "title_accuracy"]).all()
+def test_repeats_and_headers_inflate_the_scores(corpus):
+    title = experiments.cleaning("fudan", seed=0).set_index("corpus")["title_accuracy"]
+    assert (title.drop("Cleaned") > title["Cleaned"]).all()
 
 
-def test_each_method_is_timed_in_each_run(decided):
-    runs = experiments.run_times("fudan", 1000, {"compiled": 30}, 2, True, 0, **PAPER)
+def test_each_method_is_timed_in_each_run(corpus):
+    runs = experiments.run_times("fudan", {"compiled": 30}, 2, True, 90, 0, **PAPER)
     assert runs.groupby("method")["run"].agg(list).tolist() == [[1, 2]] * 3

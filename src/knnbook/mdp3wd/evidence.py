@@ -20,34 +20,24 @@ def means(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 
 def choice_of_k(scores: pd.DataFrame, n_neighbors: int) -> dict[str, Any]:
-    """The paper speaks of KNN, so the full-text curves are judged."""
-    knn = scores[scores["method"] == "KNN"].set_index(["k", "metric"])
-    f1 = knn.xs("F1", level="metric")["percent"]
-
-    def leads_over(k: int) -> dict[str, Interval]:
-        return {metric: interval(row, "lead_percent") for metric, row in knn.loc[k].iterrows()}
-
+    """From one method's ``by_k``, whose leads are those of ``n_neighbors``."""
+    leads = scores.set_index(["k", "metric"]).apply(interval, axis=1, name="lead_percent")
+    f1 = scores[scores["metric"] == "F1"].set_index("k")["percent"]
     return {
-        "rises_to_four": leads_over(f1.index.min()),
-        "best_k": f1,
-        "falls_after_four": leads_over(f1.index.max()),
+        "rises_to_four": leads[f1.index.min()].to_dict(),
+        "best_k": leads.xs("F1", level="metric").to_dict(),
+        "falls_after_four": leads[f1.index.max()].to_dict(),
         "falls_slowly": f1.loc[n_neighbors:],
     }
 
 
-def running_time(times: pd.DataFrame, segmenter: str) -> dict[str, Any]:
-    seconds = times[times["segmenter"] == segmenter].groupby("method")["seconds"].mean()
+def running_time(work: pd.DataFrame) -> dict[str, Any]:
+    rows = work.set_index("method")
     return {
-        "faster_than_knn": seconds["KNN"] / seconds["MDP-3WD"],
-        "rough_faster_than_knn": seconds["KNN"] / seconds["Rough-set KNN"],
-        "close_to_rough": seconds["Rough-set KNN"] / seconds["MDP-3WD"],
+        "faster_than_knn": interval(rows.loc["MDP-3WD"], "knn_over_this"),
+        "rough_faster_than_knn": interval(rows.loc["Rough-set KNN"], "knn_over_this"),
+        "close_to_rough": interval(rows.loc["Rough-set KNN"], "over_cascade"),
     }
-
-
-def steadiness(times: pd.DataFrame) -> dict[str, Any]:
-    seconds = times.groupby("method")["seconds"]
-    spread = seconds.std() / seconds.mean()
-    return {"steadier_time": spread.drop("KNN") / spread["KNN"]}
 
 
 def precision(scores: pd.DataFrame) -> dict[str, Any]:
@@ -60,11 +50,22 @@ def precision(scores: pd.DataFrame) -> dict[str, Any]:
 
 def recall(scores: pd.DataFrame) -> dict[str, Any]:
     """Steady is taken to mean varying little from class to class."""
-    classes = scores[(scores["metric"] == "recall") & (scores["label"] != "Mean")]
-    percent = classes.groupby("method")["percent"]
-    spread = percent.std() / percent.mean()
-    return {"steady_recall": spread["MDP-3WD"] / spread[RIVALS]}
+    rows = means(scores, "recall")
+    return {"steady_recall": {name: interval(rows.loc[name], "spread_ratio") for name in RIVALS}}
 
 
 def f1(scores: pd.DataFrame) -> dict[str, Any]:
     return {"keeps_f1": interval(means(scores, "F1").loc["KNN"], "lead_percent")}
+
+
+def further_claims(steps: pd.DataFrame, growth: pd.DataFrame, single_step: str) -> dict[str, Any]:
+    if single_step not in ("title", "summary"):
+        raise ValueError(f"single_step must be 'title' or 'summary', got {single_step!r}.")
+    ways = steps.set_index("way")
+    work = growth.pivot(index="training", columns="method", values="steps")
+    added = work.iloc[-1] - work.iloc[0]
+    return {
+        "title_suffices": interval(ways.loc["title"], "percent"),
+        "fewer_errors_than_one_step": interval(ways.loc[single_step], "lead_percent"),
+        "scales_better": added["MDP-3WD"] / added["KNN"],
+    }

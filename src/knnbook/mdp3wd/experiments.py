@@ -7,27 +7,28 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
-from sklearn.utils import resample
+from scipy.sparse import eye_array, hstack
+from sklearn.svm import LinearSVC
+from sklearn.utils import gen_batches
 
 from knnbook.core.intervals import over_resamples, resamples
+from knnbook.core.streams import stream
 from knnbook.datasets import fudan
-from knnbook.estimators.text.classifier import read_all
-from knnbook.estimators.text.index import Judgement, Queries
+from knnbook.estimators.text.classifier import ProgressiveTextClassifier, read_all
 from knnbook.estimators.text.records import FIELDS, STAGES
 from knnbook.estimators.text.segment import count_words
 from knnbook.estimators.text.stage import Stage
-from knnbook.estimators.text.thresholds import FULL, REGIONS, region
-from knnbook.mdp3wd.baselines import baseline
+from knnbook.estimators.text.thresholds import FULL, REGIONS, SKIP, region
+from knnbook.mdp3wd.baselines import UNCERTAIN, RoughSetVote
 from knnbook.mdp3wd.protocol import (
     Answers,
     Counted,
     check_name,
     load_corpus,
-    paper_answers,
     paper_model,
     read_through,
 )
+from knnbook.mdp3wd.runs import DRAWN, Run, Setup, features
 
 METRICS = ("precision", "recall", "F1")
 BINS = 40  # of membership: the usual thresholds, such as 0.4 and 0.75, are then edges
@@ -49,9 +50,26 @@ def corpus_counts(dataset: str) -> pd.DataFrame:
     return counts.groupby([table["label"], table["split"]]).sum().reset_index()
 
 
+def cleaning(dataset: str, seed: int) -> pd.DataFrame:
+    """Accuracy on the cleaned corpus, with its repeats kept, and with its headers kept."""
+    setups = {
+        "Cleaned": Setup(seed),
+        "With repeats": Setup(seed, repeats="kept"),
+        "With headers": Setup(seed, headers=True),
+    }
+    answers = {name: Run(dataset, setup).cascade() for name, setup in setups.items()}
+    return pd.DataFrame(
+        {"corpus": name, "documents": len(found.truth), "accuracy": found.points().mean()}
+        | {f"{stage}_accuracy": found.points(s).mean() for s, stage in enumerate(STAGES)}
+        for name, found in answers.items()
+    )
+
+
 def _visits(found: Answers) -> pd.DataFrame:
     """A row for each stage that each document reaches."""
-    regions = [np.take(REGIONS, region(found.membership[s], *found.thresholds[s])) for s in (0, 1)]
+    regions = [
+        np.take(REGIONS, SKIP, region(found.membership[s], *found.thresholds[s])) for s in (0, 1)
+    ]
     visits = [
         pd.DataFrame(
             {
@@ -68,9 +86,9 @@ def _visits(found: Answers) -> pd.DataFrame:
     return pd.concat(visits).rename_axis("document").reset_index()
 
 
-def regions(dataset: str, n_neighbors: int, alpha: float, beta: float) -> pd.DataFrame:
+def regions(dataset: str, **setup: Any) -> pd.DataFrame:
     """The test documents that reach each stage, by region and by bin of membership."""
-    visits = _visits(paper_answers(dataset, n_neighbors, alpha, beta))
+    visits = _visits(Run(dataset, Setup(**setup)).cascade())
     visits["membership"] = np.minimum(np.floor(BINS * visits["membership"]), BINS - 1) / BINS
     groups = visits.assign(documents=1).groupby(["stage", "region", "membership"])
     return groups[["documents", "right", "characters", "whole"]].sum().reset_index()
@@ -95,86 +113,167 @@ def traces(articles: pd.DataFrame, n_neighbors: int, alpha: float, beta: float) 
     return pd.concat(tables, ignore_index=True)
 
 
-def class_scores(truth: np.ndarray, predicted: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """Precision, recall and F1 (resamples x metrics x classes), with their mean as a last class."""
-    n, c = len(truth), max(truth.max(), predicted.max()) + 1
-    cells = csr_array((np.ones(n), (np.arange(n), truth * c + predicted)), shape=(n, c * c))
-    confusion = (draws @ cells).reshape(-1, c, c)
-    right, given, actual = confusion.diagonal(axis1=1, axis2=2), confusion.sum(1), confusion.sum(2)
-    totals = np.stack([given, actual, (given + actual) / 2], axis=1)
-    scores = 100 * right[:, None] / np.where(totals > 0, totals, 1)
-    return np.concatenate([scores, scores.mean(axis=2, keepdims=True)], axis=2)
+def _resamples(run: Run) -> np.ndarray:
+    return resamples(len(run.truth), stream(run.setup.seed, "resamples"))
 
 
-def _intervals(name: str, draws: np.ndarray) -> pd.DataFrame:
-    """A row for each statistic in ``draws`` (resamples first): its value and 95 % interval."""
-    rows = map(over_resamples, draws.reshape(len(draws), -1).T)
-    return pd.DataFrame(rows).set_axis([name, f"{name}_low", f"{name}_high"], axis=1)
-
-
-def _tidy(scores: np.ndarray, lead: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
-    """Each score and ``lead``, which is a reference's score minus it."""
-    index = pd.MultiIndex.from_product([METRICS, classes], names=["metric", "label"])
-    table = _intervals("percent", scores).join(_intervals("lead_percent", lead))
-    return table.set_index(index).reset_index()
-
-
-def per_class(dataset: str, n_neighbors: int, alpha: float, beta: float, seed: int) -> pd.DataFrame:
-    """Each method's scores by class and their ``Mean``. The lead is that of MDP-3WD."""
-    found = paper_answers(dataset, n_neighbors, alpha, beta)
-    train, test, classes = load_corpus(dataset)
-    model = paper_model(n_neighbors, alpha, beta).fit_counts(*train)
-    predictions = {"MDP-3WD": found.prediction, "KNN": found.label[FULL]}
-    for name in ("Rough-set KNN", "Linear SVM"):
-        stage = baseline(name, model.stages_[FULL], train.counts[FULL], train.y)
-        predictions[name] = stage.judge(test.counts[FULL]).label
-    draws = resamples(len(test.y), seed)
-    scores = {name: class_scores(test.y, p, draws) for name, p in predictions.items()}
+def _intervals(**draws: np.ndarray) -> pd.DataFrame:
+    """A row for each statistic in the arrays (resamples first): its value and 95 % interval."""
     tables = [
-        _tidy(s, scores["MDP-3WD"] - s, [*classes, "Mean"]).assign(method=name)
-        for name, s in scores.items()
+        pd.DataFrame(map(over_resamples, values.reshape(len(values), -1).T)).set_axis(
+            [name, f"{name}_low", f"{name}_high"], axis=1
+        )
+        for name, values in draws.items()
     ]
-    return pd.concat(tables)
+    return pd.concat(tables, axis=1)
 
 
-def by_k(
-    dataset: str, ks: Sequence[int], n_neighbors: int, alpha: float, beta: float, seed: int
-) -> pd.DataFrame:
-    """Mean scores over the classes against k. The lead is that of ``n_neighbors``.
+def class_scores(
+    truth: np.ndarray, predictions: Sequence[np.ndarray], draws: np.ndarray, average: str
+) -> np.ndarray:
+    """Scores by resample, prediction, metric and class, with their mean as a last class."""
+    c = max(truth.max(), np.max(predictions)) + 1
+    one_hot = eye_array(c * c, format="csr")
+    cells = hstack([one_hot[truth * c + predicted] for predicted in predictions], format="csr")
+    # SciPy transposes the dense side, which is far quicker in blocks that fit the cache.
+    blocks = [draws[block] @ cells for block in gen_batches(len(draws), 32)]
+    confusion = np.vstack(blocks).reshape(len(draws), len(predictions), c, c)
+    right, given, actual = confusion.diagonal(axis1=2, axis2=3), confusion.sum(2), confusion.sum(3)
+    totals = np.stack([given, actual, (given + actual) / 2], axis=2)  # in the order of METRICS
+    scores = 100 * right[:, :, None] / np.where(totals > 0, totals, 1)
+    sizes = np.broadcast_to(actual[:, :, None], scores.shape) if average == "weighted" else None
+    return np.concatenate([scores, np.average(scores, 3, sizes, keepdims=True)], axis=3)
 
-    "KNN, training" scores the training documents, each left out of its own neighbours.
+
+def _by_class(run: Run, predictions: dict[str, np.ndarray]) -> pd.DataFrame:
+    """The lead and the spread are the first method's, less and over each method's own."""
+    scores = class_scores(run.truth, [*predictions.values()], _resamples(run), run.setup.average)
+    levels = {"method": list(predictions), "metric": METRICS, "label": [*run.classes, "Mean"]}
+    table = _intervals(percent=scores, lead_percent=scores[:, :1] - scores)
+    table.index = pd.MultiIndex.from_product(list(levels.values()), names=list(levels))
+    spread = scores[..., :-1].std(axis=3) / scores[..., :-1].mean(axis=3)
+    ratios = _intervals(spread_ratio=spread[:, :1] / spread)
+    ratios.index = table.xs("Mean", level="label", drop_level=False).index
+    return table.join(ratios).reset_index()
+
+
+def per_class(dataset: str, purity: float, **setup: Any) -> pd.DataFrame:
+    """The three methods' scores by class and their ``Mean``, and how MDP-3WD compares."""
+    run = Run(dataset, Setup(**setup))
+    found = run.cascade()
+    predictions = {"MDP-3WD": found.prediction, "KNN": found.label[FULL]}
+    return _by_class(run, predictions | {"Rough-set KNN": run.rough_set_knn(purity)})
+
+
+def svm_per_class(dataset: str, **setup: Any) -> pd.DataFrame:
+    """The same scores for a linear SVM on the full text, which is not in the paper."""
+    run = Run(dataset, Setup(**setup))
+    train, test, *_ = load_corpus(dataset, run.setup.headers)
+    transform = features(train, FULL, run.setup)
+    svm = LinearSVC(random_state=stream(run.setup.seed, "svm"))
+    svm.fit(transform(train.counts[FULL][run.trained]), train.y[run.trained])
+    table = _by_class(run, {"Linear SVM": svm.predict(transform(test.counts[FULL][run.tested]))})
+    return table.filter(regex="^(method|metric|label|percent)")
+
+
+def by_k(dataset: str, method: str, largest_k: int, n_neighbors: int, **setup: Any) -> pd.DataFrame:
+    """One method's mean scores against k. The lead is that of ``n_neighbors``."""
+    if method not in ("KNN", "MDP-3WD"):
+        raise ValueError(f"The curve must be of 'KNN' or 'MDP-3WD', got {method!r}.")
+    # Past 8, where the curve is smooth, every other k will do.
+    ks = sorted({k for k in range(1, largest_k) if k < 8 or k % 2 == 0} | {n_neighbors, largest_k})
+    run = Run(dataset, Setup(n_neighbors=ks[-1], **setup))
+    labels = [run.knn(FULL, k).label if method == "KNN" else run.cascade(k).prediction for k in ks]
+    means = class_scores(run.truth, labels, _resamples(run), run.setup.average)[..., -1]
+    table = _intervals(percent=means, lead_percent=means[:, [ks.index(n_neighbors)]] - means)
+    table.index = pd.MultiIndex.from_product([ks, METRICS], names=["k", "metric"])
+    return table.reset_index().assign(method=method)
+
+
+def by_alpha(dataset: str, alphas: Sequence[float], **setup: Any) -> pd.DataFrame:
+    """Mean F1 and the share read: at each fixed alpha, at the run's own thresholds, and for KNN."""
+    run = Run(dataset, Setup(**setup))
+    own = run.cascade()
+    ways = [own.at((alpha, run.setup.beta)) for alpha in alphas] + [own, own.at(SKIP)]
+    once = np.ones((1, len(run.truth)))
+    scores = class_scores(run.truth, [way.prediction for way in ways], once, run.setup.average)
+    return pd.DataFrame(
+        {
+            "way": ["fixed"] * len(alphas) + ["MDP-3WD", "KNN"],
+            "alpha": [way.thresholds[0, 0] for way in ways],
+            "f1": scores[0, :, METRICS.index("F1"), -1],
+            "read_percent": [way.read_percent for way in ways],
+        }
+    )
+
+
+def single_steps(dataset: str, **setup: Any) -> pd.DataFrame:
+    """The accuracy of the cascade and of each stage alone. The lead is that of the cascade."""
+    run = Run(dataset, Setup(**setup))
+    found = run.cascade()
+    points = np.column_stack([found.points(), *(found.points(s) for s in range(len(STAGES)))])
+    accuracy = _resamples(run) @ points / len(points)
+    table = _intervals(percent=accuracy, lead_percent=accuracy[:, :1] - accuracy)
+    return table.assign(way=["cascade", *STAGES])
+
+
+def shortcuts(dataset: str, purities: Sequence[float], **setup: Any) -> pd.DataFrame:
+    """How often rough-set KNN labels a document at once, and how it then compares with KNN."""
+    run = Run(dataset, Setup(**setup))
+    knn, rows = run.knn(FULL).label, []
+    for purity in purities:
+        label = run.rough_set_knn(purity)
+        shares = {
+            "training_percent": run.shortcut(purity, training=True) != UNCERTAIN,
+            "test_percent": run.shortcut(purity) != UNCERTAIN,
+            "agree_percent": label == knn,
+            "accuracy": label == run.truth,
+        }
+        rows.append({"purity": purity} | {name: 100 * a.mean() for name, a in shares.items()})
+    return pd.DataFrame(rows)
+
+
+def _work(run: Run, found: Answers, character_cost: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's steps of segmentation and of search.
+
+    A comparison with a training document takes one step for each of the query's features.
     """
-    train, test, _ = load_corpus(dataset)
-    ks = sorted({*ks, n_neighbors})
-    model = paper_model(ks[-1], alpha, beta).fit_counts(*train)
-
-    def at_each_k(s: int, counts: csr_array, *groups_left_out: np.ndarray) -> list[Judgement]:
-        stage = model.stages_[s]
-        queries = Queries(stage.weights.transform(counts), *groups_left_out)
-        rows, cosines = stage.model.index.search(queries, ks[-1] + 1)
-        return [stage.model.vote(queries, rows[:, : k + 1], cosines[:, : k + 1]) for k in ks]
-
-    stages = [at_each_k(s, counts) for s, counts in enumerate(test.counts)]
-    left_out = at_each_k(FULL, train.counts[FULL], model.order_, np.arange(len(train.y)))
-    predictions: dict[str, dict] = {"KNN": {}, "MDP-3WD": {}, "KNN, training": {}}
-    for i, k in enumerate(ks):
-        label, membership = map(np.array, zip(*(stage[i] for stage in stages), strict=True))
-        found = Answers(label, membership, test.lengths, test.y, model.thresholds_)
-        predictions["KNN"][k], predictions["MDP-3WD"][k] = label[FULL], found.prediction
-        predictions["KNN, training"][k] = left_out[i].label
-    tables = []
-    for (method, labels), truth in zip(predictions.items(), (test.y, test.y, train.y), strict=True):
-        draws = resamples(len(truth), seed)
-        scores = {k: class_scores(truth, p, draws)[..., -1:] for k, p in labels.items()}
-        for k, s in scores.items():
-            tables.append(_tidy(s, scores[n_neighbors] - s, ["Mean"]).assign(method=method, k=k))
-    return pd.concat(tables).drop(columns="label")
+    terms = np.array([run.neighbours(s).terms for s in range(len(STAGES))])
+    judged = found.reached & np.r_[np.isfinite(found.thresholds[:, 0]), True][:, None]
+    return character_cost * found.characters, run.trained.sum() * (terms * judged).sum(axis=0)
 
 
-def _sample(y: np.ndarray, size: int, seed: int) -> np.ndarray:
-    """Row numbers of a stratified sample, or of all if there are too few."""
-    size = min(size, len(y))
-    return resample(np.arange(len(y)), n_samples=size, replace=False, stratify=y, random_state=seed)
+def work(dataset: str, purity: float, character_cost: float, **setup: Any) -> pd.DataFrame:
+    """Each method's counted work per document, and its ratios to that of KNN and of MDP-3WD."""
+    run = Run(dataset, Setup(**setup))
+    found = run.cascade()
+    segmentation, search = _work(run, found.at(SKIP), character_cost)
+    to_centroids = len(run.classes) * run.neighbours(FULL).terms
+    parts = {
+        "KNN": (segmentation, search),
+        "Rough-set KNN": (
+            segmentation,
+            to_centroids + search * (run.shortcut(purity) == UNCERTAIN),
+        ),
+        "MDP-3WD": _work(run, found, character_cost),
+    }
+    steps = np.array(list(parts.values()), float)  # methods x parts x documents
+    totals = _resamples(run) @ steps.sum(axis=1).T
+    table = pd.DataFrame(steps.mean(axis=2), columns=["segmentation", "search"])
+    ratios = _intervals(knn_over_this=totals[:, :1] / totals, over_cascade=totals / totals[:, -1:])
+    return table.join(ratios).assign(method=list(parts))
+
+
+def growth(dataset: str, character_cost: float, **setup: Any) -> pd.DataFrame:
+    """The work per document of KNN and of the cascade, as the training documents double."""
+    rows = []
+    for share in (DRAWN / 2, DRAWN):
+        run = Run(dataset, Setup(training_share=share, **setup))
+        found = run.cascade()
+        for method, way in {"KNN": found.at(SKIP), "MDP-3WD": found}.items():
+            steps = np.sum(_work(run, way, character_cost), axis=0).mean()
+            rows.append({"training": run.trained.sum(), "method": method, "steps": steps})
+    return pd.DataFrame(rows)
 
 
 def _seconds(work: Callable, *arguments: Any) -> float:
@@ -188,20 +287,17 @@ def _in_full(stage: Stage, segmenter: str, texts: pd.DataFrame) -> None:
 
 
 def _timed_runs(
-    train: Counted, test: Counted, samples: Sequence[np.ndarray], segmenter: str, **settings: Any
+    model: ProgressiveTextClassifier, rough: Stage, samples: Sequence[pd.DataFrame]
 ) -> Iterator[dict]:
     """Each method's seconds per document on each sample. The methods take turns to go first."""
-    model = paper_model(**settings, segmenter=segmenter).fit_counts(*train)
-    names = ("KNN", "Rough-set KNN")
-    rivals = {n: baseline(n, model.stages_[FULL], train.counts[FULL], train.y) for n in names}
+    rivals, segmenter = {"KNN": model.stages_[FULL], "Rough-set KNN": rough}, model.segmenter
     methods: dict[str, Callable] = {n: partial(_in_full, s, segmenter) for n, s in rivals.items()}
     methods["MDP-3WD"] = model.predict
-    texts = fudan.load_fudan()[1][list(FIELDS)]
     for method in methods.values():
-        method(texts[:1])  # loads dictionaries and compiled code
-    for run, rows in enumerate(samples):
+        method(samples[0][:1])  # loads dictionaries and compiled code
+    for run, texts in enumerate(samples):
         # The search is also timed alone, on words that are counted already.
-        part = test.take(rows)
+        part = Counted(*read_all(texts), np.zeros(len(texts)))
         search = {name: _seconds(stage.judge, part.counts[FULL]) for name, stage in rivals.items()}
         visits = zip(model.stages_, part.counts, read_through(model, part).reached, strict=True)
         search["MDP-3WD"] = sum(_seconds(stage.judge, c[reached]) for stage, c, reached in visits)
@@ -210,24 +306,26 @@ def _timed_runs(
                 "segmenter": segmenter,
                 "method": name,
                 "run": run + 1,
-                "search_seconds": search[name] / len(rows),
-                "seconds": _seconds(methods[name], texts.iloc[rows]) / len(rows),
+                "search_seconds": search[name] / len(texts),
+                "seconds": _seconds(methods[name], texts) / len(texts),
             }
 
 
 def run_times(
     dataset: str,
-    n_train: int,
     n_test: dict[str, int],
     runs: int,
     same_sample: bool,
+    purity: float,
     seed: int,
     **settings: Any,
 ) -> pd.DataFrame:
     """Clock times from raw text, fitting aside. ``n_test`` gives each segmenter's sample size."""
-    train, test, _ = load_corpus(dataset)
-    train, rows = train.take(_sample(train.y, n_train, seed)), []
+    train, test, rows = load_corpus(dataset, False).train, fudan.load_fudan()[1][list(FIELDS)], []
+    seeds = [stream(seed, "timed", 0 if same_sample else run) for run in range(runs)]
     for segmenter, size in n_test.items():
-        samples = [_sample(test.y, size, seed if same_sample else seed + r) for r in range(runs)]
-        rows += list(_timed_runs(train, test, samples, segmenter, **settings))
+        model = paper_model(**settings, segmenter=segmenter).fit_counts(*train)
+        rough = Stage(model.stages_[FULL].weights, RoughSetVote(settings["n_neighbors"], purity))
+        samples = [test.sample(min(size, len(test)), random_state=each) for each in seeds]
+        rows += _timed_runs(model, rough.fit_model(train.counts[FULL], train.y), samples)
     return pd.DataFrame(rows).sort_values(["segmenter", "method", "run"])

@@ -142,6 +142,26 @@ def by_k(scores: pd.DataFrame, published: int) -> Figure:
     return figure
 
 
+def by_alpha(ways: pd.DataFrame) -> Figure:
+    """The rows of ``by_alpha``, against the F1 and the share of the time that the paper claims."""
+    figure, axes = plt.subplots(figsize=(7.5, 3.2))
+    fixed, named = ways[ways["way"] == "fixed"], ways.set_index("way")
+    colour = style.METHODS["MDP-3WD"]
+    axes.plot(fixed["read_percent"], fixed["f1"], "o-", ms=3, color=colour, label="At a fixed α")
+    for point in fixed.itertuples():
+        place = point.read_percent, point.f1
+        axes.annotate(f"{point.alpha:g}", place, (3, -10), textcoords="offset points", size=8)
+    own = named.loc["MDP-3WD", ["read_percent", "f1"]]
+    axes.plot(*own, "*", ms=13, color=style.BLACK, label="This page's thresholds")
+    axes.axhline(named.loc["KNN", "f1"], color=style.METHODS["KNN"], ls="--", label="KNN")
+    label = "Published share of KNN's time"
+    axes.axvspan(*100 / PUBLISHED_RATIO, **PUBLISHED_BAND | {"label": label})
+    axes.set(xlabel="Characters read (%)", ylabel="Mean F1 (%)", xlim=(0, None))
+    axes.margins(y=0.1)
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure
+
+
 def costs(parts: pd.DataFrame, xlabel: str) -> Figure:
     """A bar for each row's method, in two parts, against the range that the paper gives KNN."""
     figure, axes = plt.subplots(figsize=(7.5, 2.6))

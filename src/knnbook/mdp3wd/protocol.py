@@ -10,7 +10,6 @@ import stopwordsiso
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from knnbook.cache import cached
 from knnbook.datasets import fudan
 from knnbook.estimators.text.characters import signs
 from knnbook.estimators.text.classifier import ProgressiveTextClassifier, read_all
@@ -59,8 +58,9 @@ class Counted(NamedTuple):
 
 
 class Corpus(NamedTuple):
-    train: Counted
+    train: Counted  # without its repeats
     test: Counted
+    repeat: np.ndarray  # whether each test document repeats an earlier one
     classes: list[str]
 
 
@@ -69,19 +69,18 @@ def check_name(dataset: str) -> None:
         raise ValueError(f"The corpus must be 'fudan', got {dataset!r}.")
 
 
-def load_corpus(dataset: str, repeats: bool = False, headers: bool = False) -> Corpus:
-    """Word counts in the order of ``load_fudan``, optionally with what that leaves out."""
+@cache
+def load_corpus(dataset: str, headers: bool) -> Corpus:
+    """Word counts, optionally with those of the headers that ``load_fudan`` leaves out."""
     check_name(dataset)
-
     table = fudan.fudan_table()
     y, classes = pd.factorize(table["label"], sort=True)
     whole = Counted(*fudan.from_table(read_all), y)
     if headers:  # they open the file, so every stage would read them
         words, length = count_words(table["header"].tolist()), table["header"].str.len().to_numpy()
         whole = Counted([c + words for c in whole.counts], whole.lengths + length, whole.y)
-    kept = table[~table["repeat"] | repeats]
-    train, test = (whole.take(kept.index[kept["split"] == s].to_numpy()) for s in ("train", "test"))
-    return Corpus(train, test, list(classes))
+    test, repeat = (table["split"] == "test").to_numpy(), table["repeat"].to_numpy()
+    return Corpus(whole.take(~test & ~repeat), whole.take(test), repeat[test], list(classes))
 
 
 class Answers(NamedTuple):
@@ -115,20 +114,14 @@ class Answers(NamedTuple):
         """100 for each document that the cascade, or one stage alone, gets right; else 0."""
         return 100.0 * ((self.prediction if stage is None else self.label[stage]) == self.truth)
 
-    def summary(self) -> dict[str, float]:
-        read = np.choose(self.stage, self.lengths).sum() / self.lengths[FULL].sum()
-        return {"accuracy": self.points().mean(), "read_percent": 100 * read}
+    @property
+    def characters(self) -> np.ndarray:
+        return np.choose(self.stage, self.lengths)
+
+    @property
+    def read_percent(self) -> float:
+        return 100 * self.characters.sum() / self.lengths[FULL].sum()
 
 
 def read_through(model: ProgressiveTextClassifier, test: Counted) -> Answers:
     return Answers(*model.judge_counts(test.counts), test.lengths, test.y, model.thresholds_)
-
-
-def paper_answers(dataset: str, n_neighbors: int, alpha: float, beta: float) -> Answers:
-    """The answers on the test split, which pages share."""
-
-    def compute() -> Answers:
-        train, test, _ = load_corpus(dataset)
-        return read_through(paper_model(n_neighbors, alpha, beta).fit_counts(*train), test)
-
-    return cached(__name__, [dataset, n_neighbors, alpha, beta], compute)

@@ -98,7 +98,7 @@ def test_chosen_thresholds_save_reading_and_keep_accuracy(documents, estimator):
     model = fitted(train, estimator=estimator)
     found = read_through(model, Counted(*classifier.read_all(test), test["label"].factorize()[0]))
     assert found.points(0).mean() < 90 < found.points(2).mean() < found.points().mean() + 2
-    assert found.summary()["read_percent"] < 80
+    assert found.read_percent < 80
 
 
 def test_useless_titles_are_not_trusted(documents):

@@ -4,7 +4,6 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from knnbook.estimators.text.index import InvertedIndex, NeighbourVote, Queries
-from knnbook.mdp3wd.baselines import RoughSetVote
 
 
 def unit(rows):
@@ -79,22 +78,3 @@ def test_leaving_out_equals_refitting_without_the_row():
         alone = NeighbourVote(3).fit(train[rest], y[rest]).judge(train[[row]])
         assert found.membership[row] == pytest.approx(alone.membership[0])
         assert found.label[row] == alone.label[0] or alone.membership[0] <= 0.5
-
-
-def test_rough_set_knn_follows_its_definition():
-    rng = np.random.default_rng(0)
-    y = rng.integers(3, size=260)
-    X = unit(rng.random((260, 6)) ** 3 + 0.6 * np.eye(6)[y]).toarray()
-    train, queries, y = X[:60], X[60:], y[:60]
-    centroids = normalize(np.array([train[y == c].mean(axis=0) for c in range(3)]))
-    expected, routes = [], set()
-    for q in queries:
-        near = [(q @ m, train @ m, y == c) for c, m in enumerate(centroids)]
-        lower = [c for c, (own, all_, mine) in enumerate(near) if own > all_[~mine].max()]
-        upper = [c for c, (own, all_, mine) in enumerate(near) if own >= all_[mine].min()]
-        cosines = train @ q * np.isin(y, upper or range(3))
-        top = np.argsort(-cosines)[:4]
-        expected.append(lower[0] if len(lower) == 1 else np.bincount(y[top], cosines[top]).argmax())
-        routes.add("certain" if len(lower) == 1 else len(upper))
-    assert routes >= {"certain", 0, 1, 2}
-    assert RoughSetVote(4).fit(unit(train), y).judge(unit(queries)).label.tolist() == expected

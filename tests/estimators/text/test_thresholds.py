@@ -23,6 +23,17 @@ def test_pedrycz_on_a_linear_membership_has_its_closed_form():
     assert (alpha, beta) == pytest.approx((2 - 2**0.5, 2**0.5 - 1), abs=1e-3)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_pedrycz_finds_the_balance_that_trying_each_beta_finds(seed):
+    memberships = np.random.default_rng(seed).random(300).round(seed + 1)  # some are on a threshold
+
+    def imbalance(beta):
+        low, high = memberships <= beta, memberships >= 1 - beta
+        return abs(memberships[low].sum() + (1 - memberships[high]).sum() - (~low & ~high).sum())
+
+    assert pedrycz(memberships)[1] == min(np.arange(500) / 1000, key=imbalance)
+
+
 def test_mean_value():
     assert mean_value(np.array([0.4, 0.8])) == pytest.approx((0.8, 0.3))
 

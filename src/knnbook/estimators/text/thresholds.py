@@ -34,13 +34,12 @@ def final_stage(memberships: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
 
 def pedrycz(memberships: np.ndarray) -> tuple[float, float]:
     """Pedrycz (1998): the membership raised and lowered is nearest to the count in the shadow."""
-
-    def imbalance(beta: float) -> float:
-        low, high = memberships <= beta, memberships >= 1 - beta
-        moved = memberships[low].sum() + (1 - memberships[high]).sum()
-        return abs(moved - (~low & ~high).sum())
-
-    beta = min(np.arange(500) / 1000, key=imbalance)  # every thousandth below a half
+    betas, ordered = np.arange(500) / 1000, np.sort(memberships)  # every thousandth below a half
+    sums = np.append(0, ordered.cumsum())
+    low_end = np.searchsorted(ordered, betas, side="right")
+    high_start = np.searchsorted(ordered, 1 - betas)
+    raised = len(ordered) - high_start - (sums[-1] - sums[high_start])
+    beta = betas[np.abs(sums[low_end] + raised - (high_start - low_end)).argmin()]
     return 1 - beta, beta
 
 
