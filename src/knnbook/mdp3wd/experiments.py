@@ -67,9 +67,8 @@ def cleaning(dataset: str, seed: int) -> pd.DataFrame:
 
 def _visits(found: Answers) -> pd.DataFrame:
     """A row for each stage that each document reaches."""
-    regions = [
-        np.take(REGIONS, SKIP, region(found.membership[s], *found.thresholds[s])) for s in (0, 1)
-    ]
+    names = np.array(REGIONS)
+    regions = [names[region(found.membership[s], *found.thresholds[s])] for s in range(FULL)]
     visits = [
         pd.DataFrame(
             {
@@ -152,7 +151,8 @@ def _by_class(run: Run, predictions: dict[str, np.ndarray]) -> pd.DataFrame:
     table = _intervals(percent=scores, lead_percent=scores[:, :1] - scores)
     table.index = pd.MultiIndex.from_product(list(levels.values()), names=list(levels))
     spread = scores[..., :-1].std(axis=3) / scores[..., :-1].mean(axis=3)
-    ratios = _intervals(spread_ratio=spread[:, :1] / spread)
+    with np.errstate(divide="ignore", invalid="ignore"):  # on few documents a spread can be 0
+        ratios = _intervals(spread_ratio=spread[:, :1] / spread)
     ratios.index = table.xs("Mean", level="label", drop_level=False).index
     return table.join(ratios).reset_index()
 
@@ -321,7 +321,8 @@ def run_times(
     **settings: Any,
 ) -> pd.DataFrame:
     """Clock times from raw text, fitting aside. ``n_test`` gives each segmenter's sample size."""
-    train, test, rows = load_corpus(dataset, False).train, fudan.load_fudan()[1][list(FIELDS)], []
+    train, test = load_corpus(dataset, False).train, fudan.load_fudan()[1][list(FIELDS)]
+    rows: list[dict] = []
     seeds = [stream(seed, "timed", 0 if same_sample else run) for run in range(runs)]
     for segmenter, size in n_test.items():
         model = paper_model(**settings, segmenter=segmenter).fit_counts(*train)

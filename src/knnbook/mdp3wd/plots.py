@@ -154,8 +154,8 @@ def by_alpha(ways: pd.DataFrame) -> Figure:
     own = named.loc["MDP-3WD", ["read_percent", "f1"]]
     axes.plot(*own, "*", ms=13, color=style.BLACK, label="This page's thresholds")
     axes.axhline(named.loc["KNN", "f1"], color=style.METHODS["KNN"], ls="--", label="KNN")
-    label = "Published share of KNN's time"
-    axes.axvspan(*100 / PUBLISHED_RATIO, **PUBLISHED_BAND | {"label": label})
+    band = axes.axvspan(*100 / PUBLISHED_RATIO, **PUBLISHED_BAND)
+    band.set_label("Published share of KNN's time")
     axes.set(xlabel="Characters read (%)", ylabel="Mean F1 (%)", xlim=(0, None))
     axes.margins(y=0.1)
     figure.legend(loc="outside upper center", ncols=4)
