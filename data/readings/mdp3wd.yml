@@ -79,15 +79,14 @@
     macro: The metrics' definitions are lost. The plain mean over the classes is usual.
     weighted: The mean weighted by class size also keeps precision, recall and F1 apart.
 
-# A version counts if its shortcut labels at least one training document in five. Wholly pure
-# regions do not, so they are KNN by another name. Table 2's page shows each version's share.
+# A version counts if its shortcut labels at least one training document in five, under every choice
+# of features. A purity of 100 or 95 does not. Table 2's page shows each version's share.
 - parameter: purity
   question: Purity of rough-set KNN's certain regions (%)
   section: "0"
   default: 90
   values:
-    95: Reference 6 uses approximate sets, which allow some error. This is the strictest that counts.
-    90: The strictest that counts under every choice of weights and reduction.
+    90: Reference 6 uses approximate sets, which allow some error. This is the strictest that counts.
     80: A looser region, which labels more documents at once.
 
 - parameter: character_cost
