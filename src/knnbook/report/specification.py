@@ -72,9 +72,9 @@ def _choices(
         if number % 2 == 0:
             axes.axhspan(first - 0.8, len(labels) - 0.2, color="#F0F0F0", lw=0, zorder=0)
         labels.append(("", False))
-    font = {"fontsize": 7.5, "fontfamily": "DejaVu Sans"}  # the fallback for Chinese has no bold
-    axes.set_yticks(range(len(labels)), [text for text, _ in labels], **font)
+    axes.set_yticks(range(len(labels)), [text for text, _ in labels], fontsize=7.5)
     for tick, (_, decides) in zip(axes.get_yticklabels(), labels, strict=True):
+        tick.set_fontfamily("DejaVu Sans")  # the fallback for Chinese has no bold
         tick.set_fontweight("bold" if decides else "normal")
     axes.set_ylim(len(labels) - 1, -1.1)
     axes.tick_params(length=0)
