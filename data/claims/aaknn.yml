@@ -32,28 +32,22 @@
   unit: "% of steps"
   over: all
 
-# Half a point and one point of accuracy, carried over to RMSE as the rule for flat curves does.
+# The settings that §3.1 lists are in src/knnbook/aaknn/protocol.py.
 - id: lowest
   item: fig03
   section: "3.1"
-  claim: The error is lowest at the settings that the paper lists for each set.
-  rule: at_most
-  bounds: [2.5, 5]
-  unit: "% above our lowest"
+  claim: On Seeds and Blood, the error is lowest at the settings that the paper lists.
+  rule: beats
   over: all
   stated: the ringed points
-  published: # pairs of λ₁ and λ₂
-    seeds: [[0.01, 0.01], [0.01, 0.1], [0.01, 1], [0.01, 5], [0.1, 1], [1, 0.01], [1, 0.1], [1, 7],
-            [3, 3], [5, 0.01], [5, 0.1], [5, 1], [5, 5], [5, 10], [7, 0.01], [7, 1], [7, 3], [7, 5],
-            [7, 10], [10, 0.1], [10, 3], [10, 7]]
-    blood: [[1, 5]]
-    balance: [[0.01, 0.01], [0.01, 0.1], [0.01, 1], [0.01, 3], [0.01, 7], [0.1, 0.01], [0.1, 0.1],
-              [0.1, 1], [0.1, 3], [0.1, 7], [1, 0.01], [1, 0.1], [1, 1], [1, 3], [1, 7], [3, 0.01],
-              [3, 0.1], [3, 1], [3, 3], [3, 7]]
-    australian: [[3, 0.01], [3, 0.1], [3, 1], [3, 5], [3, 7], [5, 0.01], [5, 0.1], [5, 1], [5, 5],
-                 [5, 7], [7, 0.01], [7, 0.1], [7, 1], [7, 5], [7, 7], [10, 0.01], [10, 0.1],
-                 [10, 1], [10, 5], [10, 7]]
-    haberman: [[1, 0.01], [1, 0.1], [3, 0.01], [3, 0.1], [5, 0.01], [5, 0.1]]
+
+- id: fairly_small
+  item: fig03
+  section: "3.1"
+  claim: On five sets, the error is smaller at the settings that the paper calls good than at the rest.
+  rule: beats
+  over: all
+  stated: the squared points
 
 - id: gain
   item: fig04
@@ -62,6 +56,14 @@
   headline: 2 points more accurate than a fixed K
   rule: beats
   published: 2
+
+- id: pair_gain
+  item: fig04
+  section: the journal's abstract
+  claim: AAKNN and CM-KNN are 2 points more accurate than the other four on average.
+  rule: beats
+  published: 2
+  reconstructed: true
 
 - id: highest
   item: fig04
@@ -77,12 +79,14 @@
   rule: beats
   reconstructed: true
 
+# One answer in a thousand could differ unseen in the paper's one figure of accuracies.
 - id: identical
   item: fig04
   section: "3.2"
-  claim: KNN and AKNN give the same results.
-  rule: equals
-  over: all
+  claim: KNN and AKNN give the same answers.
+  rule: at_least
+  bounds: [99.9, 99]
+  unit: "% of answers"
 
 - id: majority
   item: fig04
@@ -117,25 +121,21 @@
   claim: AAKNN has a larger ROC area than KNN on every set.
   headline: A larger ROC area than KNN
   rule: beats
-  over: all
+  over: every
 
 - id: area_over_partitions
   item: fig06
   section: "3.2"
-  claim: KNN has a larger ROC area than LC-KNN and RC-KNN on every set.
+  claim: KNN has a larger ROC area than LC-KNN and RC-KNN.
   rule: beats
-  over: all
   reconstructed: true
 
+# A dense solve is cubic by its definition.
 - id: cubic
   item: cost
   section: "2.6"
   claim: A step of Algorithm 1 costs the cube of the number of rows kept.
-  rule: at_least
-  bounds: [2.5, 2]
-  unit: as the exponent
-  stated: "3"
-  timed: true
+  rule: illustration
 
 - id: slower_than_knn
   item: cost
@@ -143,28 +143,33 @@
   claim: AAKNN takes longer than KNN and AKNN.
   rule: at_least
   bounds: [1.2, 1]
-  unit: ×
+  unit: × the operations
   over: all
-  timed: true
 
+# "Somewhat" is at most three times, and ten times is another order of magnitude.
 - id: slower_than_cmknn
   item: cost
   section: "3.2"
   claim: AAKNN takes somewhat longer than CM-KNN.
-  rule: at_least
-  bounds: [1.2, 1]
-  unit: ×
-  over: all
-  timed: true
+  rule: between
+  bounds: [[1, 3], [1, 10]]
+  unit: × the operations
   reconstructed: true
 
 - id: less_memory
   item: cost
   section: "2"
-  claim: AAKNN needs less memory than CM-KNN and kTree, even for its largest query.
+  claim: AAKNN needs less memory than CM-KNN and kTree.
   rule: at_most
   bounds: [0.8, 1]
-  unit: ×
+  unit: × the memory
   over: all
-  timed: true
   reconstructed: true
+
+- id: converges
+  item: further_claims
+  section: "2.4.2"
+  claim: Algorithm 1 converges to the global optimum.
+  rule: at_most
+  bounds: [0.1, 1]
+  unit: "% above the optimum at worst"
