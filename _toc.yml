@@ -12,6 +12,7 @@ parts:
         sections:
           - glob: aaknn/fig*
       - file: aaknn/cost
+      - file: aaknn/further_claims
       - file: aaknn/open_points
       - file: aaknn/errata
   - caption: Subspace clusterer

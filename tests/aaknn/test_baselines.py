@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from knnbook import AAKNNClassifier
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import AKNN, KNN, LCKNN, RCKNN, KTree
-from knnbook.aaknn.cmknn import CMKNN
+from knnbook.aaknn.cmknn import CMKNN, joint_codes
 from knnbook.aaknn.protocol import Reading
 
 ALL = [AAKNNClassifier, KNN, AKNN, LCKNN, RCKNN, CMKNN, KTree]
@@ -50,23 +50,29 @@ def test_a_part_smaller_than_k_votes_whole():
 def test_lcknn_recovers_separate_groups_and_rcknn_does_not():
     X, y = make_blobs(64, centers=[[0, 0], [9, 0], [0, 9], [9, 9]], cluster_std=0.3, random_state=0)
     spectral, random = LCKNN(n_landmarks=24).fit(X, y), RCKNN().fit(X, y)
-    assert [len(set(spectral._y[part])) for part in spectral._members] == [1] * 4
-    assert [part.sum() for part in random._members] == [16] * 4
-    assert all(len(set(random._y[part])) > 1 for part in random._members)
+    assert [len(set(spectral._y[part])) for part in spectral._parts.members] == [1] * 4
+    assert [part.sum() for part in random._parts.members] == [16] * 4
+    assert all(len(set(random._y[part])) > 1 for part in random._parts.members)
 
 
-def test_cmknn_matches_the_dense_iteration():
-    rng = np.random.default_rng(0)
-    X, Q = rng.random((15, 4)), rng.random((5, 4))
-    model = CMKNN(0.3, 0.1, 0.5).fit(X, np.arange(15) % 2)
-    X, W = model._X, np.ones((5, 15))
-    gram = X @ X.T + 0.5 * X @ reference.laplacian(X) @ X.T
+@pytest.mark.parametrize("dataset", ["balance", "haberman", "wine"])
+@pytest.mark.parametrize("rhos", [(0.01, 0.001, 0.01), (1, 0.1, 2), (0.3, 0.1, 0.5)])
+def test_cmknn_matches_the_dense_iteration(dataset, rhos):
+    split, (rho1, rho2, rho3) = next(Reading().splits(dataset, 1, seed=0)), rhos
+    X, Q, W = split.X[:30], split.Q[:10], np.ones((10, 30))
+    graph = rho3 * X @ reference.laplacian(X) @ X.T
     for _ in range(1000):
-        penalties = 0.3 / (2 * abs(W) + 1e-30) + 0.1 / (2 * np.linalg.norm(W, axis=0) + 1e-30)
-        W = np.array(
-            [np.linalg.solve(gram + np.diag(p), X @ q) for p, q in zip(penalties, Q, strict=True)]
-        )
-    np.testing.assert_allclose(model._codes(Q), W, atol=3e-3)
+        penalties = rho1 / (2 * abs(W) + 1e-14) + rho2 / (2 * np.linalg.norm(W, axis=0) + 1e-14)
+        systems = X @ X.T + graph + penalties[:, None] * np.eye(30)
+        W = np.linalg.solve(systems, (Q @ X.T)[..., None])[..., 0]
+
+    def objective(W):
+        smooth = ((W @ X - Q) ** 2).sum() + np.trace(W @ graph @ W.T)
+        return smooth + rho1 * abs(W).sum() + rho2 * np.linalg.norm(W, axis=0).sum()
+
+    ours = joint_codes(X, Q, *rhos)
+    assert objective(ours) == pytest.approx(objective(W), rel=1e-3)
+    assert np.mean(reference.support(ours) == reference.support(W)) > 0.97
 
 
 def test_ktree_learns_the_size_of_each_rows_code_over_the_others():

@@ -7,16 +7,17 @@ from sklearn.metrics import roc_auc_score, root_mean_squared_error
 from sklearn.neighbors import KNeighborsClassifier
 
 from knnbook.aaknn import experiments, reference
-from knnbook.aaknn.protocol import Reading, paper_aaknn
+from knnbook.aaknn.protocol import Reading
 
 SEED, CHOICES = 1, {"n_neighbors": 1, "scaling": "z-score", "centres_per_root": 2}
-SPLIT = list(Reading(**CHOICES).splits("wine", 2, SEED))[1]
+SPLIT = next(Reading(**CHOICES).splits("wine", 1, SEED))
 NEAREST = KNeighborsClassifier(1).fit(SPLIT.X, SPLIT.y).predict(SPLIT.Q)
 
 
 def literal_balls():
     """124 training rows give 23 centres, and balls of at least 12 rows."""
-    centres = paper_aaknn(SPLIT.X, SPLIT.y, 1, 0, n_centers=23, random_state=1).centers_
+    centres = Reading(**CHOICES).centres("wine", SPLIT, SEED)
+    assert len(centres) == 23
     return [reference.annular_filter(SPLIT.X, centres, y, 12) for y in SPLIT.Q]
 
 
@@ -33,14 +34,17 @@ def literal_aaknn(lambda1, lambda2):
 
 def test_rows_used_are_the_literal_filters():
     table = experiments.rows_used("wine", splits=2, seed=SEED, **CHOICES)
-    assert list(table.kept[table.split == 1]) == [len(ball) for ball in literal_balls()]
+    assert list(table.kept[table.split == 0]) == [len(ball) for ball in literal_balls()]
 
 
 def test_the_grid_holds_the_error_of_the_literal_method():
-    table = experiments.lambda_grid("wine", lambdas=[0.5, 15], splits=2, seed=SEED, **CHOICES)
-    row = table.set_index(["split", "lambda1", "lambda2"]).loc[1, 15, 0.5]
+    table = experiments.lambda_grid(
+        "wine", lambdas=[0.5, 15], splits=2, curves="single", seed=SEED, **CHOICES
+    )
+    row = table.set_index(["lambda1", "lambda2"]).loc[15, 0.5]
     answers, ks = np.transpose(list(literal_aaknn(15, 0.5)))
-    assert row.rmse_numbers == pytest.approx(root_mean_squared_error(SPLIT.truth, answers))
+    assert row.rmse == pytest.approx(root_mean_squared_error(SPLIT.truth, answers))
+    assert row.filter(like="fold_").mean() == pytest.approx(100 * row.rmse**2)
     assert row.weights == pytest.approx(ks.mean())
     assert 0 < row.empty_percent == pytest.approx(100 * np.mean(ks == 0))
 
@@ -48,7 +52,7 @@ def test_the_grid_holds_the_error_of_the_literal_method():
 def test_scores_are_those_of_scikit_learns_knn_and_the_literal_method():
     ranges = [[15, 15], [2, 2]]
     table = experiments.scores("wine", landmarks=[], ranges=ranges, splits=2, seed=SEED, **CHOICES)
-    knn, aaknn = (table.set_index(["split", "method"]).loc[1, name] for name in ("KNN", "AAKNN"))
+    knn, aaknn = (table.set_index(["split", "method"]).loc[0, name] for name in ("KNN", "AAKNN"))
     answers, ks = np.transpose(list(literal_aaknn(15, 2)))
     area = roc_auc_score(SPLIT.truth, np.eye(3)[NEAREST], multi_class="ovr")
     assert knn.shares_auc == pytest.approx(100 * area)
@@ -57,3 +61,25 @@ def test_scores_are_those_of_scikit_learns_knn_and_the_literal_method():
     assert aaknn.as_knn_percent == pytest.approx(100 * np.mean(answers == NEAREST))
     on_coded = knn.coded_right_percent / knn.coded_percent
     assert on_coded == pytest.approx(np.mean((SPLIT.truth == NEAREST)[ks > 0]))
+
+
+def test_cmknn_falls_back_at_a_large_shared_weight_and_not_at_its_own():
+    protocol = {"ranges": [[7, 7], [1, 1]], "splits": 1, "seed": SEED}
+    shared, tuned = (
+        experiments.cmknn_scores("haberman", cmknn_weights=weights, **protocol).fallback_percent[0]
+        for weights in ("shared", "tuned")
+    )
+    assert shared == 100 and tuned < 50
+
+
+def test_algorithm_1_stops_above_the_exact_optimum_and_never_below():
+    table = experiments.against_algorithm_1("wine", queries=5, rows=20, seed=SEED, **CHOICES)
+    assert table.excess_percent.between(-1e-9, 0.1).all()
+    assert (table.printed_voters >= table.exact_voters).all() and table.exact_voters.any()
+
+
+def test_a_limit_on_test_rows_drops_lcknns_later_splits_and_changes_nothing_else():
+    protocol = {"landmarks": [10], "ranges": [[1, 7], [1, 5]], "splits": 4, "seed": SEED}
+    whole, limited = (experiments.scores("wine", test_rows=n, **protocol) for n in (None, 160))
+    dropped = (whole.method == "LC-KNN") & (whole.split == 3)  # a split tests on 54 rows
+    assert limited.equals(whole[~dropped].reset_index(drop=True))

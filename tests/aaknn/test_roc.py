@@ -27,3 +27,7 @@ def test_the_area_of_final_answers_is_the_balanced_accuracy():
     shares, truth = votes(2)
     expected = balanced_accuracy_score(truth, shares.argmax(axis=1))
     assert roc.summary(shares, truth)["answers_auc"] == pytest.approx(100 * expected)
+
+
+def test_one_class_alone_has_no_curve():
+    assert roc.summary(np.eye(2), np.array([1, 1])) == {}

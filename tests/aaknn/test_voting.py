@@ -2,51 +2,58 @@ import numpy as np
 import pytest
 
 from knnbook.aaknn import reference
+from knnbook.aaknn.cmknn import CMKNN
 from knnbook.aaknn.protocol import Reading, paper_aaknn
-from knnbook.aaknn.voting import FilteredQueries
+from knnbook.aaknn.voting import Coder
 
 
 @pytest.mark.parametrize(
     ("dataset", "choices"),
     [
-        ("haberman", {}),
-        ("balance", {"voters": "positive"}),
+        ("wine", {}),
+        ("balance", {"voters": "positive", "empty": "majority"}),
         ("wine", {"voters": "weighted"}),
         ("wine", {"ties": "vertex"}),
         ("haberman", {"empty": "majority", "balls": "accumulate"}),
     ],
 )
-def test_the_readings_that_the_library_offers_give_its_shares(dataset, choices):
+@pytest.mark.parametrize("lambda1", [3, 15])
+def test_the_readings_that_the_library_offers_give_its_shares(dataset, choices, lambda1):
     reading = Reading(scaling="z-score", **choices)
     split = next(reading.splits(dataset, 1, seed=0))
-    model = paper_aaknn(split.X, split.y, 3, 0.5, **choices)
-    shares = FilteredQueries(split, reading, 0).answer(3, 0.5).shares
+    model = paper_aaknn(split.X, split.y, lambda1, 0.5, **choices)
+    shares = Coder(split, reading, model.candidates(split.Q).toarray()).answer(lambda1, 0.5).shares
     np.testing.assert_allclose(shares, model.predict_proba(split.Q), atol=1e-8)
+
+
+def test_joint_codes_give_the_shares_of_the_cmknn_estimator():
+    split = next(Reading().splits("wine", 1, seed=0))
+    expected = CMKNN(1, 0.1, 2).fit(split.X, split.y).predict_proba(split.Q)
+    np.testing.assert_allclose(Coder(split, Reading()).answer_jointly(1, 0.1, 2).shares, expected)
 
 
 def test_copies_of_a_row_share_its_weight():
     reading = Reading(voters="weighted")
     split = next(reading.splits("wine", 1, seed=0))
     twice = split._replace(X=np.vstack([split.X, split.X]), y=np.repeat([0, 1], len(split.X)))
-    np.testing.assert_allclose(FilteredQueries(twice, reading, 0).answer(0.1, 0).shares, 0.5)
+    np.testing.assert_allclose(Coder(twice, reading).answer(0.1, 0).shares, 0.5)
 
 
 def test_nearest_voters_are_as_many_as_the_weights():
     reading = Reading(voters="nearest")
     split = next(reading.splits("wine", 1, seed=0))
-    queries = FilteredQueries(split, reading, 0)
+    queries = Coder(split, reading, reading.kept(split, reading.centres("wine", split, 0)))
     shares, _, weights = queries.answer(0.1, 0.1)
     for y, kept, k, own in zip(split.Q, queries.kept, weights.astype(int), shares, strict=True):
         nearest = np.linalg.norm(split.X[kept] - y, axis=1).argsort()[:k]
         assert own == pytest.approx(np.bincount(split.y[kept][nearest], minlength=3) / k)
 
 
-@pytest.mark.filterwarnings("ignore:The number of unique classes")
 def test_the_last_weight_of_an_empty_code_survives_algorithm_1():
     reading = Reading(empty="last")
     split = next(reading.splits("wine", 1, seed=0))
     split = split._replace(Q=split.Q[:10], y=np.arange(len(split.X)))  # a class names a row
-    queries = FilteredQueries(split, reading, 0)
+    queries = Coder(split, reading, reading.kept(split, reading.centres("wine", split, 0)))
     answers = queries.answer(20, 1)
     assert not answers.coded.any()
     for y, kept, row in zip(split.Q, queries.kept, answers.shares.argmax(axis=1), strict=True):

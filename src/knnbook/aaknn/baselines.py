@@ -1,14 +1,20 @@
-"""The classifiers that AAKNN is compared with, CM-KNN aside."""
+"""The classifiers that AAKNN is compared with, CM-KNN aside.
+
+The experiments call the functions, so that all methods share one matrix of distances. The classes
+offer the same methods as scikit-learn estimators.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.vq import kmeans
 from scipy.spatial.distance import cdist
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_random_state, gen_batches
 
 from knnbook.estimators.aaknn.classifier import row_count
-from knnbook.estimators.aaknn.filter import WIDTH, AnnularFilter, Balls, seed_centres
+from knnbook.estimators.aaknn.filter import WIDTH, AnnularFilter, Balls
 from knnbook.estimators.aaknn.solver import solve
+from knnbook.estimators.kls3c.assign import kmeans
 from knnbook.estimators.parameters import COUNT, NOT_NEGATIVE, POSITIVE, StrOptions
 from knnbook.estimators.search import NeighborIndex
 from knnbook.estimators.vote import Tally, VotingClassifier, vote_neighbours
@@ -16,6 +22,70 @@ from knnbook.estimators.vote import Tally, VotingClassifier, vote_neighbours
 BATCH = 256  # queries whose distances to every row are held at once
 NEAR_LANDMARKS = 5  # a guess: the paper does not give it
 TINY = np.finfo(float).tiny  # keeps a sum of weights that all underflow from dividing by zero
+
+
+def knn_among(squared: np.ndarray, allowed: np.ndarray, y: np.ndarray, k: int) -> Tally:
+    """The vote of each query's k nearest allowed rows. Both matrices are queries × rows."""
+    left, queries = np.where(allowed, squared, np.inf), np.arange(len(squared))
+    voters, distances = np.empty((len(left), k), np.intp), np.empty((len(left), k))
+    for place in range(k):  # a few passes cost less than a stable sort
+        nearest = left.argmin(axis=1)
+        voters[:, place], distances[:, place] = nearest, left[queries, nearest]
+        left[queries, nearest] = np.inf
+    votes = np.isfinite(distances).astype(float)  # fewer than k rows may be allowed
+    return vote_neighbours(distances, voters, y, y.max() + 1, votes)
+
+
+def kept_by(annular: AnnularFilter, Q: np.ndarray, balls: str) -> np.ndarray:
+    """The filter's rows as booleans, queries × rows. ``balls`` is "replace" or "accumulate"."""
+    found = annular.accumulated(Q) if balls == "accumulate" else annular.balls(*annular.choose(Q))
+    return _marked(found, annular.columns.shape[1])
+
+
+def _marked(balls: Balls, n: int) -> np.ndarray:
+    marks = np.zeros((len(balls.sizes), n), bool)
+    for query, own in enumerate(marks):
+        own[balls.of(query)] = True
+    return marks
+
+
+class Partition(NamedTuple):
+    members: np.ndarray  # booleans, parts × rows
+    centres: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray, labels: np.ndarray) -> "Partition":
+        members = np.unique(labels)[:, None] == labels
+        return cls(members, members @ X / members.sum(axis=1, keepdims=True))
+
+    def nearest(self, Q: np.ndarray) -> np.ndarray:
+        """The members of the part whose mean is nearest to each query."""
+        return self.members[cdist(Q, self.centres, "sqeuclidean").argmin(axis=1)]
+
+
+def k_means_centres(X: np.ndarray, k: int, rng: np.random.RandomState) -> np.ndarray:
+    return Partition.of(X, kmeans(X, k, rng)).centres
+
+
+def _part_count(X: np.ndarray) -> int:
+    """√n/2, a guess that leaves each part several times as many rows as a usual K."""
+    return max(round(len(X) ** 0.5 / 2), 1)
+
+
+def random_parts(X: np.ndarray, rng: np.random.RandomState) -> Partition:
+    return Partition.of(X, rng.permutation(len(X)) % _part_count(X))
+
+
+def landmark_parts(X: np.ndarray, n_landmarks: int, rng: np.random.RandomState) -> Partition:
+    """Describe each row by its nearest landmarks, and cluster the leading singular vectors."""
+    distances = cdist(X, k_means_centres(X, n_landmarks, rng))
+    reach = np.sort(distances, axis=1)[:, :NEAR_LANDMARKS].max(axis=1, keepdims=True)
+    Z = (distances <= reach) * np.exp(-0.5 * (distances / (distances.mean() or 1)) ** 2)
+    Z /= Z.sum(axis=1, keepdims=True) + TINY
+    Z /= np.sqrt(Z.sum(axis=0) + TINY)
+    leading = Z @ np.linalg.eigh(Z.T @ Z).eigenvectors[:, -_part_count(X) :]
+    leading /= np.linalg.norm(leading, axis=0) + TINY
+    return Partition.of(X, kmeans(leading, _part_count(X), rng))
 
 
 class KNN(VotingClassifier):
@@ -43,25 +113,12 @@ class _RestrictedKNN(KNN):
         raise NotImplementedError
 
     def _tally(self, Q: np.ndarray) -> Tally:
-        voters, squared = np.empty((len(Q), self._k), np.intp), np.empty((len(Q), self._k))
-        for batch in gen_batches(len(Q), BATCH):
-            left = np.where(
-                self._allowed(Q[batch]), cdist(Q[batch], self._X, "sqeuclidean"), np.inf
-            )
-            for place in range(self._k):  # a few passes cost less than a stable sort
-                nearest = np.arange(len(left)), left.argmin(axis=1)
-                voters[batch, place], squared[batch, place] = nearest[1], left[nearest]
-                left[nearest] = np.inf
-        votes = np.isfinite(squared).astype(float)  # fewer than K rows may be allowed
-        return vote_neighbours(squared, voters, self._y, len(self.classes_), votes)
-
-
-def _k_means(X: np.ndarray, k: int, rng: np.random.RandomState) -> np.ndarray:
-    """The centres, which are fewer than ``k`` if there are fewer distinct rows."""
-    seeds = seed_centres(np.ascontiguousarray(X), k, rng)
-    if len(seeds) == 1:  # SciPy would read a single number as a count of clusters
-        return X.mean(axis=0, keepdims=True)
-    return kmeans(X, seeds, check_finite=False)[0]
+        batches = (Q[batch] for batch in gen_batches(len(Q), BATCH))
+        tallies = [
+            knn_among(cdist(part, self._X, "sqeuclidean"), self._allowed(part), self._y, self._k)
+            for part in batches
+        ]
+        return Tally(*map(np.concatenate, zip(*tallies, strict=True)))
 
 
 class AKNN(_RestrictedKNN):
@@ -101,22 +158,16 @@ class AKNN(_RestrictedKNN):
         n = len(self._X)
         m = row_count("n_centers", self.n_centers, 4 * n**0.5, n)
         least = max(row_count("min_candidates", self.min_candidates, n**0.5, n), self._k)
-        self.centers_ = _k_means(self._X, m, check_random_state(self.random_state))
+        self.centers_ = k_means_centres(self._X, m, check_random_state(self.random_state))
         self._filter = AnnularFilter(self._index, self.centers_, least)
 
     def _allowed(self, Q: np.ndarray) -> np.ndarray:
-        if self.exact:
-            to_centres = cdist(Q, self.centers_, "sqeuclidean")
-            to_centres[to_centres < self._index.query(Q, self._k)[0][:, -1:]] = np.inf
-            balls = self._filter.balls(to_centres.argmin(axis=1), WIDTH * to_centres.min(axis=1))
-        elif self.balls == "accumulate":
-            balls = self._filter.accumulated(Q)
-        else:
-            balls = self._filter.balls(*self._filter.choose(Q))
-        allowed = np.zeros((len(Q), len(self._X)), bool)
-        for query, marks in enumerate(allowed):
-            marks[balls.of(query)] = True
-        return allowed
+        if not self.exact:
+            return kept_by(self._filter, Q, self.balls)
+        to_centres = cdist(Q, self.centers_, "sqeuclidean")
+        to_centres[to_centres < self._index.query(Q, self._k)[0][:, -1:]] = np.inf
+        balls = self._filter.balls(to_centres.argmin(axis=1), WIDTH * to_centres.min(axis=1))
+        return _marked(balls, len(self._X))
 
 
 class RCKNN(_RestrictedKNN):
@@ -126,18 +177,16 @@ class RCKNN(_RestrictedKNN):
         self.n_neighbors = n_neighbors
         self.random_state = random_state
 
-    def _partition(self, parts: int, rng: np.random.RandomState) -> np.ndarray:
-        return rng.permutation(len(self._X)) % parts
+    def _partition(self, rng: np.random.RandomState) -> Partition:
+        return random_parts(self._X, rng)
 
     def _fit(self) -> None:
         super()._fit()
-        parts = max(round(len(self._X) ** 0.5 / 2), 1)
-        labels = self._partition(parts, check_random_state(self.random_state))
-        self._members = np.unique(labels)[:, None] == labels  # parts × rows
-        self.centers_ = self._members @ self._X / self._members.sum(axis=1, keepdims=True)
+        self._parts = self._partition(check_random_state(self.random_state))
+        self.centers_ = self._parts.centres
 
     def _allowed(self, Q: np.ndarray) -> np.ndarray:
-        return self._members[cdist(Q, self.centers_).argmin(axis=1)]
+        return self._parts.nearest(Q)
 
 
 class LCKNN(RCKNN):
@@ -156,14 +205,8 @@ class LCKNN(RCKNN):
         self.n_landmarks = n_landmarks
         self.random_state = random_state
 
-    def _partition(self, parts: int, rng: np.random.RandomState) -> np.ndarray:
-        distances = cdist(self._X, _k_means(self._X, self.n_landmarks, rng))
-        reach = np.sort(distances, axis=1)[:, :NEAR_LANDMARKS].max(axis=1, keepdims=True)
-        Z = (distances <= reach) * np.exp(-0.5 * (distances / (distances.mean() or 1)) ** 2)
-        Z /= Z.sum(axis=1, keepdims=True) + TINY
-        vectors = np.linalg.svd(Z / np.sqrt(Z.sum(axis=0) + TINY), full_matrices=False)[0]
-        embedded = vectors[:, :parts]
-        return cdist(embedded, _k_means(embedded, parts, rng)).argmin(axis=1)
+    def _partition(self, rng: np.random.RandomState) -> Partition:
+        return landmark_parts(self._X, self.n_landmarks, rng)
 
 
 class KTree(VotingClassifier):
@@ -180,6 +223,7 @@ class KTree(VotingClassifier):
 
     def _fit(self) -> None:
         n = len(self._X)
+        # In the rows listed twice over, the n − 1 that follow row i are all the others.
         others = Balls(np.tile(np.arange(n), 2), np.arange(n) + 1, np.full(n, max(n - 1, 1)))
         codes = solve(self._X, self._X, others, self.lambda1, self.lambda2, 1.0)
         ks = np.maximum(np.bincount(codes.queries, minlength=n), 1)

@@ -5,9 +5,18 @@ from scipy import sparse
 
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import KNN
+from knnbook.estimators.aaknn.filter import Balls
+from knnbook.estimators.aaknn.solver import solve
 from knnbook.estimators.kernels import kernel
 from knnbook.estimators.parameters import NOT_NEGATIVE, POSITIVE
 from knnbook.estimators.vote import Tally, vote
+
+# These trade precision for time. A test holds the objective within 0.1 % of the plain iteration's.
+STEPS = 100
+SHORTLIST = 0.8  # a row takes part if, without the ℓ2,1 term, it is this near to entering a code
+START = 0.01  # added to its weight, since reweighting never moves a weight of 0
+MOMENTUM = 0.9  # a weight is expected to repeat this share of its last relative change
+DEAD = 1e-6  # a weight this small would not vote, and is dropped
 
 
 class CMKNN(KNN):
@@ -35,14 +44,9 @@ class CMKNN(KNN):
         self.rho3 = rho3
         self.n_neighbors = n_neighbors
 
-    def _codes(self, Q: np.ndarray) -> np.ndarray:
-        # With I + ρ₃L = CCᵀ, the smooth terms are ‖(XC)ᵀw − C⁻¹y‖² and a constant.
-        C = np.linalg.cholesky(np.eye(Q.shape[1]) + self.rho3 * reference.laplacian(self._X))
-        targets = np.linalg.solve(C, Q.T).T.copy()
-        return _reweight(self._X @ C, targets, float(self.rho1), float(self.rho2))
-
     def _tally(self, Q: np.ndarray) -> Tally:
-        ballots = sparse.csr_array(reference.support(self._codes(Q)).astype(float))
+        W = joint_codes(self._X, Q, self.rho1, self.rho2, self.rho3)
+        ballots = sparse.csr_array(reference.support(W).astype(float))
         query, row = ballots.nonzero()
         distances = ((Q[query] - self._X[row]) ** 2).sum(axis=1)
         tally = vote(ballots, distances, self._y, len(self.classes_))
@@ -50,30 +54,51 @@ class CMKNN(KNN):
         return tally
 
 
+def joint_codes(X: np.ndarray, Q: np.ndarray, rho1: float, rho2: float, rho3: float) -> np.ndarray:
+    """W, queries × rows, by reweighted least squares from the exact codes at ρ₂ = 0."""
+    # With I + ρ₃L = CCᵀ, the smooth terms are ‖(XC)ᵀw − C⁻¹y‖² and a constant.
+    C = np.linalg.cholesky(np.eye(X.shape[1]) + rho3 * reference.laplacian(X))
+    A, targets = X @ C, np.linalg.solve(C, Q.T).T.copy()
+    alone, W = (
+        solve(A, targets, Balls.everything(len(X), len(Q)), rho1, 0, 1),
+        np.zeros((len(Q), len(X))),
+    )
+    W[alone.queries, alone.rows] = alone.weights
+    # ρ₂ raises the bar for entering a code by up to ρ₂/2, so a larger one needs a longer list.
+    near = np.abs((targets - W @ A) @ A.T) >= min(SHORTLIST * rho1, rho1 - 2 * rho2) / 2
+    return _reweight(A, targets, (np.abs(W) + START) * near, float(rho1), float(rho2))
+
+
 @kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
-def _reweight(A: np.ndarray, targets: np.ndarray, rho1: float, rho2: float) -> np.ndarray:
-    """Reweighted least squares, to a relative change of 1e-5. Weights that die are dropped.
+def _reweight(
+    A: np.ndarray, targets: np.ndarray, W: np.ndarray, rho1: float, rho2: float
+) -> np.ndarray:
+    """Improve the weights of W that are not zero, in place.
 
     With E the inverse of the diagonal of penalties, Woodbury's identity turns each n × n solve
     into w = E A (I + AᵀE A)⁻¹ t.
     """
-    (n, d), t = A.shape, len(targets)
-    W, norms, E = np.ones((t, n)), np.ones(n), np.empty(n)
-    alive, counts = np.empty((t, n), np.intp), np.full(t, n)
+    (t, n), d = W.shape, A.shape[1]
+    alive, counts = np.empty((t, n), np.intp), np.zeros(t, np.intp)  # each query's rows
+    squares, sizes = np.zeros(n), W.copy()
     for j in range(t):
         for i in range(n):
-            alive[j, i] = i
-    G, r = np.empty((d, d)), np.empty(d)
-    for _ in range(1000):
-        change, squares = 0.0, np.zeros(n)
+            if W[j, i] != 0:
+                alive[j, counts[j]] = i
+                counts[j] += 1
+                squares[i] += W[j, i] ** 2
+    E, G, r = np.empty(n), np.empty((d, d)), np.empty(d)
+    for _ in range(STEPS):
+        norms, squares = np.sqrt(squares), np.zeros(n)
         for j in range(t):
+            if counts[j] == 0:
+                continue
             for a in range(d):
                 G[a], r[a] = 0, targets[j, a]
                 G[a, a] = 1
             for place in range(counts[j]):
                 i = alive[j, place]
-                size = abs(W[j, i])
-                E[i] = 2 * size * norms[i] / (rho1 * norms[i] + rho2 * size)
+                E[i] = 2 * sizes[j, i] * norms[i] / (rho1 * norms[i] + rho2 * sizes[j, i])
                 for a in range(d):
                     scaled = E[i] * A[i, a]
                     for b in range(a + 1):
@@ -84,16 +109,14 @@ def _reweight(A: np.ndarray, targets: np.ndarray, rho1: float, rho2: float) -> n
                 i, w = alive[j, place], 0.0
                 for a in range(d):
                     w += E[i] * A[i, a] * r[a]
-                if abs(w) < 1e-10:
-                    w = 0.0
-                else:
-                    alive[j, counts[j]] = i
-                    counts[j] += 1
-                change, W[j, i] = change + (w - W[j, i]) ** 2, w
-                squares[i] += w * w
-        if change <= 1e-10 * squares.sum():
-            break
-        norms = np.sqrt(squares)
+                if abs(w) < DEAD:
+                    W[j, i] = 0
+                    continue
+                growth = min(max(MOMENTUM * (abs(w / W[j, i]) - 1), -0.5), 0.5)  # half at most
+                W[j, i], sizes[j, i] = w, abs(w) * (1 + growth)
+                squares[i] += sizes[j, i] ** 2
+                alive[j, counts[j]] = i
+                counts[j] += 1
     return W
 
 
@@ -105,8 +128,12 @@ def _solve_symmetric(G: np.ndarray, r: np.ndarray) -> None:
             value = G[a, b]
             for c in range(b):
                 value -= G[a, c] * G[b, c]
-            G[a, b] = value * G[b, b] if b < a else 1 / np.sqrt(value)  # the diagonal is inverted
-            r[a] = r[a] - G[a, b] * r[b] if b < a else r[a] * G[a, a]
+            if b < a:
+                G[a, b] = value * G[b, b]
+                r[a] -= G[a, b] * r[b]
+            else:
+                G[a, a] = 1 / np.sqrt(value)  # kept inverted, which saves the divisions
+                r[a] *= G[a, a]
     for a in range(len(r) - 1, -1, -1):
         r[a] *= G[a, a]
         for b in range(a):

@@ -1,9 +1,10 @@
-"""Time and memory of the methods in their literal forms, as §2.6 counts them."""
+"""The work and memory of the methods as the paper prints them: counted, and also measured."""
 
 import timeit
 import tracemalloc
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,74 @@ from threadpoolctl import threadpool_limits
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import AKNN, KNN
 from knnbook.aaknn.protocol import Reading, paper_aaknn
-from knnbook.core.splits import Split
+from knnbook.core.splits import check_word
+from knnbook.core.streams import stream
+
+KILOBYTES = 8 / 1000  # of one number
+
+
+def counted_operations(used: pd.DataFrame, steps: int, cmknn_solves: str) -> pd.DataFrame:
+    """For the mean query of each set of ``experiments.rows_used``, with a column for each method.
+
+    A distance takes 3d operations, the Gram matrix of x rows 2x²d, and solving with it 2x³/3 to
+    factorise and 2x² for each query.
+    """
+    check_word("cmknn_solves", cmknn_solves, ("each", "shared"))
+    x, n, d, m, t = (used[name] for name in ("kept", "rows", "features", "centres", "queries"))
+    sharing = t if cmknn_solves == "shared" else 1
+    counts = {
+        "KNN": 3 * d * n,
+        "AKNN": 3 * d * (m + x),
+        "CM-KNN": 2 * n**2 * d / t + steps * (2 / 3 * n**3 / sharing + 2 * n**2),
+        "AAKNN": 3 * d * m + 2 * x**2 * d + steps * (2 / 3 * x**3 + 2 * x**2),
+    }
+    return pd.DataFrame(counts).groupby(used["dataset"], sort=False).mean()
+
+
+def counted_kilobytes(used: pd.DataFrame) -> pd.DataFrame:
+    """Each method holds a Gram matrix, the matrix of one step, and its weights."""
+    x, n, t = used["kept"], used["rows"], used["queries"]
+    numbers = {"CM-KNN": 2 * n**2 + n * t, "kTree": 2 * n**2 + n * n, "AAKNN": 2 * x**2 + x}
+    by_set = (KILOBYTES * pd.DataFrame(numbers)).groupby(used["dataset"], sort=False)
+    return by_set.mean().assign(**{"AAKNN, largest query": by_set["AAKNN"].max()})
+
+
+def measured(dataset: str, *, queries: int, steps: int, seed: int, **choices: Any) -> pd.DataFrame:
+    """Seconds for a query, and the peak of the arrays allocated, on the first test rows."""
+    reading = Reading(**choices)
+    split = next(reading.splits(dataset, 1, seed))
+    X, y, Q, k = split.X, split.y, split.Q[:queries], reading.n_neighbors
+    lambda1, lambda2 = reading.lambdas(dataset, 1, seed)[0]
+    settings = reading.filter(len(X))
+    settings["random_state"] = stream(seed, "clocked", dataset)
+    ours = paper_aaknn(X, y, lambda1, lambda2, **settings)
+    kept = reading.kept(split, reading.centres(dataset, split, seed))
+    balls = [X[marks] for marks in kept[:queries]]
+    code = partial(reference.algorithm_1, lambda1=lambda1, lambda2=lambda2, max_steps=steps)
+    jobs: dict[str, tuple[Callable[[], object], int]] = {
+        "KNN": (partial(KNN(k).fit(X, y).predict, Q), len(Q)),
+        "AKNN": (partial(AKNN(k, **settings).fit(X, y).predict, Q), len(Q)),
+        "CM-KNN": (partial(code, X, Q[0]), 1),
+        "AAKNN": (lambda: list(map(code, balls, Q)), len(Q)),
+        "AAKNN, our solver": (partial(ours.predict, Q), len(Q)),
+    }
+    rows = [(name, _seconds(job) / count, _peak_bytes(job)) for name, (job, count) in jobs.items()]
+    return pd.DataFrame(rows, columns=["method", "seconds", "bytes"])
+
+
+def step_times(*, sizes: Sequence[int], seed: int) -> pd.DataFrame:
+    """Seconds for one step of Algorithm 1 on x random rows of ten features."""
+    rng, rows = np.random.default_rng(stream(seed, "rows")), []
+    for x in sizes:
+        X = rng.random((x, 10))
+        rows.append((x, _seconds(partial(reference.reweighted_step, X @ X.T, X[:, 0], X[:, 1], 1))))
+    return pd.DataFrame(rows, columns=["rows", "seconds"])
 
 
 def _seconds(job: Callable[[], object]) -> float:
     """The least of three runs, so that compiling and loading do not count."""
-    return min(timeit.repeat(job, number=1, repeat=3))
+    with threadpool_limits(1):  # threads help large solves more, and would flatten the curve
+        return min(timeit.repeat(job, number=1, repeat=3))
 
 
 def _peak_bytes(job: Callable[[], object]) -> int:
@@ -27,72 +90,3 @@ def _peak_bytes(job: Callable[[], object]) -> int:
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-
-
-def _one_inverse(split: Split, lambdas: np.ndarray, Y: np.ndarray, steps: int) -> np.ndarray:
-    """Code the rows of Y with one n × n solve a step, which the ℓ2,1 penalty alone allows."""
-    X = split.X
-    gram, targets = X @ X.T + lambdas[1] * X @ reference.laplacian(X) @ X.T, X @ Y.T
-    W = np.ones_like(targets)
-    for _ in range(steps + 1):
-        W = reference.reweighted_step(gram, targets, np.linalg.norm(W, axis=1), lambdas[0])
-    return W
-
-
-def _algorithm_2(
-    split: Split, lambdas: np.ndarray, centres: np.ndarray, y: np.ndarray, steps: int
-) -> np.ndarray:
-    kept = reference.annular_filter(split.X, centres, y, int(np.ceil(len(split.X) ** 0.5)))
-    return reference.algorithm_1(split.X[kept], y, lambdas[0], lambdas[1], max_steps=steps)
-
-
-def memory(dataset: str, *, seed: int) -> pd.DataFrame:
-    """The peak of the arrays that one reweighting step allocates. Later steps need no more."""
-    split = next(Reading().splits(dataset, 1, seed))
-    lambdas = Reading().lambdas(1, seed)[0]
-    centres = paper_aaknn(split.X, split.y, *lambdas).centers_
-    peaks = [_peak_bytes(partial(_algorithm_2, split, lambdas, centres, y, 1)) for y in split.Q]
-    peak = {
-        "AAKNN": np.mean(peaks),
-        "AAKNN, largest query": max(peaks),
-        "CM-KNN": _peak_bytes(partial(_one_inverse, split, lambdas, split.Q, 1)),
-        "kTree": _peak_bytes(partial(_one_inverse, split, lambdas, split.X, 1)),
-    }
-    return pd.DataFrame(
-        {"method": list(peak), "kilobytes": np.round(list(peak.values()), -3) / 1000}
-    )
-
-
-def query_times(dataset: str, *, queries: int, steps: int, seed: int) -> pd.DataFrame:
-    """Seconds per query. Every reweighted method takes ``steps`` steps: the a of §2.6."""
-    split = next(Reading().splits(dataset, 1, seed))
-    lambdas = Reading().lambdas(1, seed)[0]
-    X, y, Q, few = split.X, split.y, split.Q, split.Q[:queries]
-    ours = paper_aaknn(split.X, split.y, *lambdas)
-    jobs: dict[str, tuple[Callable[[], object], int]] = {
-        "KNN": (partial(KNN(7).fit(X, y).predict, Q), len(Q)),
-        "AKNN": (
-            partial(AKNN(7, exact=False, random_state=0).fit(X, y).predict, Q),
-            len(Q),
-        ),
-        "AAKNN": (
-            lambda: [_algorithm_2(split, lambdas, ours.centers_, q, steps) for q in few],
-            len(few),
-        ),
-        "CM-KNN": (partial(_one_inverse, split, lambdas, Q, steps), len(Q)),
-        "CM-KNN, an inverse per query": (partial(_one_inverse, split, lambdas, Q[:1], steps), 1),
-        "AAKNN, our solver": (partial(ours.predict, Q), len(Q)),
-    }
-    rows = [(method, _seconds(job) / count) for method, (job, count) in jobs.items()]
-    return pd.DataFrame(rows, columns=["method", "seconds"])
-
-
-def step_times(*, sizes: Sequence[int], seed: int) -> pd.DataFrame:
-    """Seconds for one step of Algorithm 1 on x random rows of ten features."""
-    rng, rows = np.random.default_rng(seed), []
-    for x in sizes:
-        X = rng.random((x, 10))
-        step = partial(reference.reweighted_step, X @ X.T, X[:, 0], X[:, 1], 1)
-        with threadpool_limits(1):  # threads help large solves more, and would flatten the curve
-            rows.append((x, _seconds(step)))
-    return pd.DataFrame(rows, columns=["rows", "seconds"])

@@ -1,18 +1,15 @@
-"""From the tables of ``experiments`` and ``cost`` to what each claim's rule is applied to."""
+"""From the measured tables to what each claim's rule is applied to."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
-from knnbook.aaknn.protocol import STABLE
-from knnbook.core.intervals import Interval, lead
+from knnbook.aaknn.protocol import FAIRLY_SMALL, LOWEST, STABLE, Pairs
+from knnbook.core.intervals import Interval, over_splits
 from knnbook.core.splits import check_word
 
-Listed = Mapping[str, Sequence[Sequence[float]]]  # pairs of λ₁ and λ₂ for each set
-
-PAIR = ["lambda1", "lambda2"]
 ADAPTIVE, PLAIN, PARTITIONED = ["AAKNN", "CM-KNN"], ["KNN", "AKNN"], ["LC-KNN", "RC-KNN"]
 
 
@@ -20,94 +17,122 @@ def by_set(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {str(name): rows for name, rows in table.groupby("dataset", sort=False)}
 
 
-def recommended(grid: pd.DataFrame) -> pd.DataFrame:
-    """The rows at the λ that §3.1 recommends."""
-    return grid[grid["lambda1"].between(*STABLE[0]) & grid["lambda2"].between(*STABLE[1])]
-
-
-def at_listed(curve: pd.Series, pairs: Sequence[Sequence[float]]) -> pd.Series:
-    return curve[curve.index.isin([tuple(pair) for pair in pairs])]
-
-
-def lambdas(grid: pd.DataFrame, error: str, lowest: Listed) -> dict[str, Any]:
-    """Figure 3. ``error`` names the column of RMSE."""
-    curves = {name: rows.groupby(PAIR)[error].mean() for name, rows in by_set(grid).items()}
-    inside = by_set(recommended(grid))
-    weights = grid.pivot_table("weights", "lambda1", "dataset", sort=False).sort_index()
+def lambdas(grid: pd.DataFrame) -> dict[str, Any]:
+    """Figure 3."""
+    sets = by_set(grid)
+    inside = grid[grid["lambda1"].between(*STABLE[0]) & grid["lambda2"].between(*STABLE[1])]
+    weights = grid.groupby(["lambda1", "dataset"], sort=False)["weights"].mean().unstack()
     return {
-        "stable": {name: rows.groupby(PAIR)[error].mean() for name, rows in inside.items()},
-        "fertility_flat": curves.get("fertility", []),
-        "sparser": 100 * (weights.diff().iloc[1:] <= 0).mean(),
-        "lowest": {
-            name: 100 * (at_listed(curve, lowest[name]).mean() / curve.min() - 1)
-            for name, curve in curves.items()
-            if name in lowest
+        "stable": {name: rows["rmse"] for name, rows in by_set(inside).items()},
+        "fertility_flat": grid["rmse"][grid["dataset"] == "fertility"],
+        "sparser": 100 * (weights.sort_index().diff().iloc[1:] <= 0).mean(),
+        "lowest": {name: _lowest(sets[name], LOWEST[name]) for name in LOWEST if name in sets},
+        "fairly_small": {
+            name: _smaller(sets[name], FAIRLY_SMALL[name]) for name in FAIRLY_SMALL if name in sets
         },
     }
 
 
-def joined(*tables: pd.DataFrame) -> pd.DataFrame:
-    """The scores of several measurements, in the columns that bear on accuracy."""
-    together = pd.concat(tables, ignore_index=True)
-    return together.loc[:, ~together.columns.str.contains("_tpr_|_auc")]
+def listed(grid: pd.DataFrame, pairs: Pairs) -> np.ndarray:
+    """Which rows of the grid are at one of the ``pairs`` of λ₁ and λ₂."""
+    return np.array([pair in pairs for pair in zip(grid["lambda1"], grid["lambda2"], strict=True)])
+
+
+def _lowest(grid: pd.DataFrame, pairs: Pairs) -> Interval | float:
+    """The lead of the best listed setting over the best other, allowing for that selection."""
+    errors, theirs = grid.filter(like="fold_").to_numpy(), listed(grid, pairs)
+    if theirs.all() or not theirs.any():
+        return np.nan
+    own, other = (min(errors[side], key=np.mean) for side in (theirs, ~theirs))
+    return over_splits(other - own, test_share=0).widened(len(errors) - 1)
+
+
+def _smaller(grid: pd.DataFrame, pairs: Pairs) -> Interval | float:
+    """The lead of the listed settings over the others, on average. Folds share no row."""
+    errors, theirs = grid.filter(like="fold_").to_numpy(), listed(grid, pairs)
+    if theirs.all() or not theirs.any():
+        return np.nan
+    return over_splits(errors[~theirs].mean(axis=0) - errors[theirs].mean(axis=0), test_share=0)
 
 
 def best_landmarks(scores: pd.DataFrame) -> pd.DataFrame:
     """Keep each set's LC-KNN with the best test accuracy, as the paper does."""
-    means = scores.groupby(["dataset", "method", "landmarks"])["accuracy"].mean()
-    winners = means.groupby(["dataset", "method"]).idxmax().tolist()
-    return scores[scores.set_index(means.index.names).index.isin(winners)]
+    means = scores.groupby(["dataset", "method", "landmarks"])["accuracy"].transform("mean")
+    winners = means.groupby([scores["dataset"], scores["method"]]).transform("idxmax")
+    return scores[scores["landmarks"] == scores["landmarks"][winners].to_numpy()]
 
 
-def _leads(
-    scores: pd.DataFrame, column: str, these: Sequence[str], those: Sequence[str]
-) -> dict[str, Interval]:
-    return {
-        name: lead(rows.pivot(index="split", columns="method", values=column), these, those)
-        for name, rows in by_set(scores).items()
-    }
+def over_sets(gaps: pd.Series) -> Interval:
+    """The mean over the sets of a difference that is indexed by set and split.
+
+    Each set is split on its own, so their variances add, and so in part do their degrees of
+    freedom (Welch and Satterthwaite). With few splits, that gives a far steadier interval than
+    one from the splits' means.
+    """
+    sets = [own for _, own in gaps.dropna().groupby(level="dataset")]
+    each, freedom = np.array([over_splits(own) for own in sets]), [len(own) - 1 for own in sets]
+    means, _, highs = each.T
+    variances = ((highs - means) / stats.t.ppf(0.975, freedom)) ** 2
+    mean, half = float(means.mean()), 0.0
+    if variances.any():
+        pooled = variances.sum() ** 2 / (variances**2 / freedom).sum()
+        half = float(stats.t.ppf(0.975, pooled) * np.sqrt(variances.sum()) / len(sets))
+    return Interval(mean, mean - half, mean + half)
 
 
-def accuracy(scores: pd.DataFrame) -> dict[str, Any]:
-    """Figure 4. A lead is taken on the mean over the sets, split by split."""
-    scores = best_landmarks(scores)
-    means = scores.pivot_table("accuracy", "split", "method")
+def _lead(scores: pd.DataFrame, these: list[str], those: list[str]) -> Interval:
+    """``core.intervals.lead``, over the sets. The pair is picked on the splits that all ran."""
+    means = scores.dropna().groupby(level="dataset").mean().mean()
+    return over_sets(scores[means[these].idxmin()] - scores[means[those].idxmax()])
+
+
+def _by_method(scores: pd.DataFrame, column: str) -> pd.DataFrame:
+    return scores.pivot(index=["dataset", "split"], columns="method", values=column)
+
+
+def accuracy(scores: pd.DataFrame, cmknn: pd.DataFrame) -> dict[str, Any]:
+    """Figure 4."""
+    each = _by_method(best_landmarks(scores), "accuracy").join(_by_method(cmknn, "accuracy"))
     on_fertility = scores[(scores["dataset"] == "fertility") & (scores["method"] == "AAKNN")]
+    shared, others = each.dropna(), PLAIN + PARTITIONED
     return {
-        "gain": lead(means, ["AAKNN"], ["AKNN"]),
-        "highest": lead(means, ADAPTIVE, PLAIN + PARTITIONED),
-        "partitions_lowest": lead(means, PLAIN + ADAPTIVE, PARTITIONED),
-        "identical": _leads(scores, "accuracy", ["AKNN"], ["KNN"]),
+        "gain": over_sets(each["AAKNN"] - each["AKNN"]),
+        "pair_gain": over_sets(shared[ADAPTIVE].mean(axis=1) - shared[others].mean(axis=1)),
+        "highest": _lead(each, ADAPTIVE, others),
+        "partitions_lowest": _lead(each, PLAIN + ADAPTIVE, PARTITIONED),
+        "identical": scores["as_knn_percent"][scores["method"] == "AKNN"].mean(),
         "majority": on_fertility["as_majority_percent"].mean(),
     }
 
 
 def areas(scores: pd.DataFrame, roc_of: str) -> dict[str, Any]:
-    """Figure 6. ``roc_of`` is "shares" or "answers"."""
+    """Figure 6. A split whose test rows are all of one class has no curve, and is left out."""
     check_word("roc_of", roc_of, ("shares", "answers"))
-    scores = best_landmarks(scores)
+    each = _by_method(best_landmarks(scores), f"{roc_of}_auc")
+    gaps = (each["AAKNN"] - each["KNN"]).dropna()
     return {
-        "area_over_knn": _leads(scores, f"{roc_of}_auc", ["AAKNN"], ["KNN"]),
-        "area_over_partitions": _leads(scores, f"{roc_of}_auc", ["KNN"], PARTITIONED),
+        "area_over_knn": {name: over_splits(gaps[name]) for name in scores["dataset"].unique()},
+        "area_over_partitions": _lead(each, ["KNN"], PARTITIONED),
     }
 
 
 def savings(used: pd.DataFrame, memory: pd.DataFrame) -> dict[str, Any]:
     """Figure 5, in percent."""
-    peaks = memory.pivot_table("kilobytes", "dataset", "method")
     fewer = 100 * (1 - used["kept"] / used["rows"])
     return {
         "reduction": fewer.groupby(used["dataset"], sort=False).mean(),
-        "memory_saved": 100 * (1 - peaks["AAKNN"] / peaks["CM-KNN"]).mean(),
+        "memory_saved": 100 * (1 - memory["AAKNN"] / memory["CM-KNN"]).mean(),
     }
 
 
-def costs(growth: pd.DataFrame, timings: pd.DataFrame, memory: pd.DataFrame) -> dict[str, Any]:
-    times = timings.pivot_table("seconds", "dataset", "method", sort=False)
-    peaks = memory.pivot_table("kilobytes", "dataset", "method", sort=False)
+def costs(operations: pd.DataFrame, memory: pd.DataFrame) -> dict[str, Any]:
+    """AAKNN's cost over its rivals'. Ratios are averaged geometrically."""
     return {
-        "cubic": np.polyfit(np.log(growth["rows"]), np.log(growth["seconds"]), 1)[0],
-        "slower_than_knn": times["AAKNN"] / times[PLAIN].max(axis=1),
-        "slower_than_cmknn": times["AAKNN"] / times["CM-KNN"],
-        "less_memory": peaks["AAKNN, largest query"] / peaks[["CM-KNN", "kTree"]].min(axis=1),
+        "slower_than_knn": operations["AAKNN"] / operations[PLAIN].max(axis=1),
+        "slower_than_cmknn": np.exp(np.log(operations["AAKNN"] / operations["CM-KNN"]).mean()),
+        "less_memory": memory["AAKNN"] / memory[["CM-KNN", "kTree"]].min(axis=1),
     }
+
+
+def convergence(pairs: pd.DataFrame) -> dict[str, Any]:
+    return {"converges": pairs["excess_percent"].max()}

@@ -1,4 +1,8 @@
-"""The measurements behind Figures 1 to 6. Keywords beyond those named make a ``Reading``."""
+"""The measurements behind the pages. Keywords beyond those named make a ``Reading``.
+
+Given ``test_rows``, the costly part of a measurement stops once it has scored about so many rows of
+a set. Small sets, whose scores are noisy and cheap, then get more splits than large ones.
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -7,13 +11,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knnbook.aaknn import roc
-from knnbook.aaknn.baselines import AKNN, KNN, LCKNN, RCKNN, KTree
-from knnbook.aaknn.cmknn import CMKNN
-from knnbook.aaknn.protocol import Ranges, Reading, kept_rows, paper_aaknn
-from knnbook.aaknn.voting import FilteredQueries
-from knnbook.core.splits import Split
+from knnbook.aaknn import baselines, reference, roc
+from knnbook.aaknn.baselines import KNN, KTree
+from knnbook.aaknn.protocol import Ranges, Reading, paper_aaknn
+from knnbook.aaknn.voting import Coder
+from knnbook.core.splits import TEST_SHARE, Split, check_word
+from knnbook.core.streams import stream
+from knnbook.estimators.aaknn.filter import Balls
+from knnbook.estimators.aaknn.solver import solve
 from knnbook.estimators.search import NeighborIndex
+
+FOLDS = 10  # groups of rows for Figure 3's intervals; ``Interval.widened`` assumes ten
+GROUP_SHARE = 0.1  # CM-KNN's ℓ2,1 weight over its ℓ1 weight: a guess
+SMALL = 0.01  # the least λ of Figure 3, at which hardly any code is empty
+TUNED = (
+    SMALL,
+    0.1,
+    1,
+)  # CM-KNN's weights to choose from; larger ones empty most codes on some sets
 
 
 def two_queries(*, seed: int, n_neighbors: int, lambda1: float, lambda2: float) -> pd.DataFrame:
@@ -22,7 +37,7 @@ def two_queries(*, seed: int, n_neighbors: int, lambda1: float, lambda2: float) 
     The first has the longest run of nearest rows that agree with the KNN vote, and the second the
     longest run that the vote overrules.
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(stream(seed, "points"))
     # Few enough points to tell apart by eye, in the unit square, with means a deviation apart.
     y = np.arange(60) % 2
     X = rng.normal(0.42 + 0.16 * y[:, None], 0.15, (60, 2))
@@ -31,7 +46,7 @@ def two_queries(*, seed: int, n_neighbors: int, lambda1: float, lambda2: float) 
     votes = KNN(n_neighbors).fit(X, y).predict(Q)
     agrees = y[neighbours] == votes[:, None]
     chosen = [np.cumprod(run, axis=1).sum(axis=1).argmax() for run in (agrees, ~agrees)]
-    model = paper_aaknn(X, y, lambda1, lambda2, random_state=seed)
+    model = paper_aaknn(X, y, lambda1, lambda2, random_state=stream(seed, "centres"))
     points = pd.DataFrame({"x1": X[:, 0], "x2": X[:, 1], "label": y})
     return pd.concat(
         points.assign(
@@ -53,7 +68,7 @@ def trace(dataset: str, *, query: int, lambda1: float, lambda2: float, seed: int
     split = next(Reading().splits(dataset, 1, seed))
     if not 0 <= query < len(split.Q):
         raise ValueError(f"query must be from 0 to {len(split.Q) - 1}; got {query}.")
-    model = paper_aaknn(split.X, split.y, lambda1, lambda2, random_state=seed)
+    model = paper_aaknn(split.X, split.y, lambda1, lambda2, random_state=stream(seed, "centres"))
     y = split.Q[[query]]
     voters, answer = split.y[model.ballots(y).indices], model.predict(y)[0]
     counts = {
@@ -70,27 +85,41 @@ def trace(dataset: str, *, query: int, lambda1: float, lambda2: float, seed: int
 
 
 def lambda_grid(
-    dataset: str, *, lambdas: Sequence[float], splits: int, seed: int, **choices: Any
+    dataset: str,
+    *,
+    lambdas: Sequence[float],
+    splits: int,
+    seed: int,
+    test_rows: int | None = None,
+    curves: str = "mean",
+    rmse_of: str = "numbers",
+    **choices: Any,
 ) -> pd.DataFrame:
-    """For each split and pair of λ: the RMSE, the weights in a code, and the empty codes."""
-    reading, rows = Reading(**choices), []
-    for split in reading.splits(dataset, splits, seed):
-        queries = FilteredQueries(split, reading, split.number)
-        one_hot = np.eye(split.y.max() + 1)[split.truth]
-        for lambda1, lambda2 in itertools.product(lambdas, lambdas):
-            shares, coded, weights = queries.answer(lambda1, lambda2)
-            rows.append(
-                {
-                    "split": split.number,
-                    "lambda1": lambda1,
-                    "lambda2": lambda2,
-                    "rmse_numbers": np.sqrt(np.mean((shares.argmax(axis=1) - split.truth) ** 2)),
-                    "rmse_shares": np.sqrt(np.mean((shares - one_hot) ** 2)),
-                    "weights": weights.mean(),
-                    "empty_percent": _percent(~coded),
-                }
-            )
-    return pd.DataFrame(rows)
+    """For each pair of λ: the RMSE, the weights in a code, and the share of empty codes.
+
+    The columns ``fold_<i>`` share out 100 times the mean squared error among groups of rows, so
+    that it is their mean. On two classes, that is the percentage of wrong answers.
+    """
+    check_word("curves", curves, ("mean", "single"))
+    check_word("rmse_of", rmse_of, ("numbers", "shares"))
+    reading, pairs = Reading(**choices), list(itertools.product(sorted(set(lambdas)), repeat=2))
+    results = []
+    for split in reading.splits(dataset, splits if curves == "mean" else 1, seed):
+        if _enough(split, test_rows):
+            break
+        coder = Coder(split, reading, reading.kept(split, reading.centres(dataset, split, seed)))
+        answers = [coder.answer(*pair) for pair in pairs]
+        shares, coded, weights = map(np.array, zip(*answers, strict=True))
+        if rmse_of == "numbers":
+            squared = (shares.argmax(axis=2) - split.truth) ** 2
+        else:
+            squared = ((shares - np.eye(shares.shape[2])[split.truth]) ** 2).mean(axis=2)
+        folds = squared @ np.eye(FOLDS)[split.test % FOLDS] * 100 * FOLDS / len(split.Q)
+        rmse, empty = np.sqrt(squared.mean(axis=1)), 100 * (~coded).mean(axis=1)
+        results.append(np.column_stack([pairs, rmse, weights.mean(axis=1), empty, folds]))
+    columns = ["lambda1", "lambda2", "rmse", "weights", "empty_percent"]
+    columns += [f"fold_{number}_percent" for number in range(FOLDS)]
+    return pd.DataFrame(np.mean(results, axis=0), columns=columns)
 
 
 def scores(
@@ -100,61 +129,133 @@ def scores(
     ranges: Ranges,
     splits: int,
     seed: int,
+    test_rows: int | None = None,
     **choices: Any,
 ) -> pd.DataFrame:
-    """AAKNN and the methods with a fixed K on each split: accuracy, and the ROC curve."""
+    """AAKNN and the methods with a fixed K: accuracy and ROC curve. LC-KNN is the costly one."""
     reading, rows = Reading(**choices), []
-    k, lambdas = reading.n_neighbors, reading.lambdas(splits, seed, ranges)
+    k, lambdas = reading.n_neighbors, reading.lambdas(dataset, splits, seed, ranges)
+    rng, own = (np.random.RandomState(stream(seed, name, dataset)) for name in ("parts", "LC-KNN"))
     for split in reading.splits(dataset, splits, seed):
-        state = split.number
-        models = {
-            ("KNN", 0): KNN(k),
-            ("AKNN", 0): AKNN(k, False, state, **reading.filter(len(split.X))),
-            **{("LC-KNN", count): LCKNN(k, count, state) for count in landmarks},
-            ("RC-KNN", 0): RCKNN(k, state),
+        X, Q = split.X, split.Q
+        coder = Coder(split, reading, reading.kept(split, reading.centres(dataset, split, seed)))
+        means = baselines.k_means_centres(X, reading.filter(len(X))["n_centers"], rng)
+        counts = [] if _enough(split, test_rows) else landmarks
+        allowed = {
+            ("KNN", 0): np.array(True),
+            ("AKNN", 0): reading.kept(split, means, least=k),
+            **{("LC-KNN", p): baselines.landmark_parts(X, p, own).nearest(Q) for p in counts},
+            ("RC-KNN", 0): baselines.random_parts(X, rng).nearest(Q),
         }
         votes = {
-            key: model.fit(split.X, split.y).predict_proba(split.Q) for key, model in models.items()
+            key: baselines.knn_among(coder.distances, marks, split.y, k).probabilities()
+            for key, marks in allowed.items()
         }
-        aaknn = FilteredQueries(split, reading, state).answer(*lambdas[split.number])
-        votes["AAKNN", 0], knn = aaknn.shares, votes["KNN", 0].argmax(axis=1)
+        votes["AAKNN", 0], coded, _ = coder.answer(*lambdas[split.number])
+        knn, majority = votes["KNN", 0].argmax(axis=1), np.bincount(split.y).argmax()
         for (method, count), shares in votes.items():
             answers = shares.argmax(axis=1)
             row = _accuracy(split, method, answers) | {
                 "landmarks": count,
                 "as_knn_percent": _percent(answers == knn),
-                "as_majority_percent": _percent(answers == np.bincount(split.y).argmax()),
-                "coded_percent": _percent(aaknn.coded),
-                "coded_right_percent": _percent(aaknn.coded & (answers == split.truth)),
+                "as_majority_percent": _percent(answers == majority),
+                "coded_percent": _percent(coded),
+                "coded_right_percent": _percent(coded & (answers == split.truth)),
             }
             rows.append(row | roc.summary(shares, split.truth))
     return pd.DataFrame(rows)
 
 
-def batch_scores(
-    dataset: str, *, method: str, ranges: Ranges, splits: int, seed: int, **choices: Any
+def cmknn_scores(
+    dataset: str,
+    *,
+    cmknn_weights: str,
+    ranges: Ranges,
+    splits: int,
+    seed: int,
+    test_rows: int | None = None,
+    **choices: Any,
 ) -> pd.DataFrame:
-    """The accuracy on the same splits of CM-KNN or kTree, which code by all the training rows."""
+    """CM-KNN on the same splits."""
+    check_word("cmknn_weights", cmknn_weights, ("tuned", "shared", "small"))
     reading, rows = Reading(**choices), []
-    lambdas = reading.lambdas(splits, seed, ranges)
+    lambdas = reading.lambdas(dataset, splits, seed, ranges)
     for split in reading.splits(dataset, splits, seed):
-        lambda1, lambda2 = lambdas[split.number]
-        model = {
-            "CM-KNN": CMKNN(lambda1, lambda1 / 10, lambda2, reading.n_neighbors),
-            "kTree": KTree(lambda1, lambda2),
-        }[method].fit(split.X, split.y)
-        rows.append(_accuracy(split, method, model.predict(split.Q)) | {"landmarks": 0})
+        if _enough(split, test_rows):
+            break
+        own = _tuned_weight(split, reading) if cmknn_weights == "tuned" else SMALL
+        rho1, rho3 = lambdas[split.number] if cmknn_weights == "shared" else (own, own)
+        shares, coded, _ = Coder(split, reading).answer_jointly(rho1, GROUP_SHARE * rho1, rho3)
+        row = _accuracy(split, "CM-KNN", shares.argmax(axis=1))
+        rows.append(row | {"fallback_percent": _percent(~coded)})
+    return pd.DataFrame(rows)
+
+
+def _tuned_weight(split: Split, reading: Reading) -> float:
+    """The best on the first training rows, a random part. The costly ℓ2,1 term is left out."""
+    X, y, held = split.X, split.y, round(TEST_SHARE * len(split.X))
+    coder = Coder(split._replace(X=X[held:], y=y[held:], Q=X[:held]), reading)
+    right = [_percent(coder.answer(w, w).shares.argmax(axis=1) == y[:held]) for w in TUNED]
+    return TUNED[np.argmax(right)]
+
+
+def ktree_scores(dataset: str, *, splits: int, seed: int, **choices: Any) -> pd.DataFrame:
+    """kTree on the same splits. At AAKNN's λ most of its codes are empty, which makes it 1-NN."""
+    rows = []
+    for split in Reading(**choices).splits(dataset, splits, seed):
+        model = KTree(SMALL, SMALL).fit(split.X, split.y)
+        row = _accuracy(split, "kTree", model.predict(split.Q))
+        rows.append(row | {"fallback_percent": _percent(model.tree_.predict(split.Q) == 1)})
     return pd.DataFrame(rows)
 
 
 def rows_used(dataset: str, *, splits: int, seed: int, **choices: Any) -> pd.DataFrame:
-    """How many training rows the filter keeps for each query."""
+    """How many training rows the filter keeps for each query, and the sizes that set its cost."""
     reading, tables = Reading(**choices), []
     for split in reading.splits(dataset, splits, seed):
-        kept = np.diff(kept_rows(split, reading, split.number).indptr)
-        columns = {"split": split.number, "query": range(len(kept)), "kept": kept}
-        tables.append(pd.DataFrame(columns | {"rows": len(split.X)}))
+        centres, (n, d) = reading.centres(dataset, split, seed), split.X.shape
+        kept = reading.kept(split, centres).sum(axis=1)
+        sizes = {"rows": n, "features": d, "centres": len(centres), "queries": len(kept)}
+        tables.append(pd.DataFrame({"split": split.number, "kept": kept} | sizes))
     return pd.concat(tables)
+
+
+def against_algorithm_1(
+    dataset: str, *, queries: int, rows: int, seed: int, **choices: Any
+) -> pd.DataFrame:
+    """Algorithm 1 beside the exact solver, on each query's nearest ``rows``, at the paper's λ."""
+    reading, results = Reading(**choices), []
+    split, sigma = next(reading.splits(dataset, 1, seed)), reading.kernel_width
+    Q = split.Q[:queries]
+    balls, lambdas = (
+        NeighborIndex(split.X).query(Q, rows)[1],
+        reading.lambdas(dataset, len(Q), seed),
+    )
+    for y, ball, (lambda1, lambda2) in zip(Q, balls, lambdas, strict=True):
+        X, labels = split.X[ball], split.y[ball]
+        codes = solve(X, y[None], Balls.everything(rows, 1), lambda1, lambda2, sigma)
+        exact = np.bincount(codes.rows, codes.weights, rows)
+        printed = reference.algorithm_1(X, y, lambda1, lambda2, sigma)
+        least, reached = (
+            reference.objective(X, y, w, lambda1, lambda2, sigma) for w in (exact, printed)
+        )
+        # Voters are listed nearest first, so that the nearest settles a tie.
+        voters = [list(labels[codes.rows]), list(labels[reference.support(printed)])]
+        answers = [max(each, key=each.count, default=None) for each in voters]
+        results.append(
+            {
+                "excess_percent": 100 * (reached - least) / (least or 1),
+                "exact_voters": len(voters[0]),
+                "printed_voters": len(voters[1]),
+                "other_answer_percent": 100 * (answers[0] != answers[1]),
+            }
+        )
+    return pd.DataFrame(results)
+
+
+def _enough(split: Split, test_rows: int | None) -> bool:
+    """Whether the splits before this one came to ``test_rows``. An interval needs two."""
+    return test_rows is not None and split.number >= max(round(test_rows / len(split.Q)), 2)
 
 
 def _accuracy(split: Split, method: str, answers: np.ndarray) -> dict[str, Any]:
@@ -162,4 +263,4 @@ def _accuracy(split: Split, method: str, answers: np.ndarray) -> dict[str, Any]:
 
 
 def _percent(marks: np.ndarray) -> float:
-    return float(100 * marks.mean())
+    return float(100 * np.count_nonzero(marks) / len(marks))

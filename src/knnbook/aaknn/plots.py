@@ -1,6 +1,6 @@
 """The figures and tables of the adaptive-K pages, drawn from the measured tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -9,8 +9,9 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from knnbook.aaknn.evidence import PAIR, Listed, at_listed, best_landmarks, by_set
-from knnbook.aaknn.protocol import STABLE
+from knnbook.aaknn import evidence
+from knnbook.aaknn.evidence import best_landmarks, by_set, listed
+from knnbook.aaknn.protocol import FAIRLY_SMALL, LOWEST, STABLE
 from knnbook.aaknn.roc import FALSE_RATES
 from knnbook.report import style
 
@@ -29,7 +30,10 @@ def _finish(figure: Figure, axes: Axes, x: str, y: str, columns: int) -> Figure:
 
 def means(table: pd.DataFrame, values: str, columns: str = "method") -> pd.DataFrame:
     """The mean of ``values``, with a row for each set."""
-    cells = table.pivot_table(values, "dataset", columns, sort=False)
+    return titled(table.pivot_table(values, "dataset", columns, sort=False))
+
+
+def titled(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.rename(index=style.title).rename_axis(index=None, columns=None)
 
 
@@ -68,29 +72,35 @@ def flowchart(once: Mapping[str, str], each_query: Mapping[str, str]) -> Figure:
     return figure
 
 
-def errors(grid: pd.DataFrame, error: str, lowest: Listed, small: Listed) -> Figure:
+def errors(grid: pd.DataFrame) -> Figure:
     values = np.unique(grid.lambda1)
     stable = np.flatnonzero((values >= STABLE[0][0]) & (values <= STABLE[0][1]))
-    marks = {"Paper: lowest": (lowest, "o"), "Paper: fairly small": (small, "s")}
+    marks = [("lowest", LOWEST, style.RED, "o", 8), ("fairly small", FAIRLY_SMALL, "k", "s", 4)]
     figure, panels = style.panels(grid.dataset, sharex=True)
     for name, rows in by_set(grid).items():
-        axes, curve = panels[name], rows.groupby(PAIR)[error].mean()
+        axes = panels[name]
         for lambda2, colour in zip(values, sns.color_palette("viridis", len(values)), strict=True):
-            axes.plot(curve.xs(lambda2, level=1).to_numpy(), c=colour, label=f"λ₂ = {lambda2:g}")
+            axes.plot(
+                rows.rmse[rows.lambda2 == lambda2].to_numpy(), c=colour, label=f"λ₂ = {lambda2:g}"
+            )
         if len(stable):
             axes.axvspan(stable[0], stable[-1], color=PALE, zorder=0, label="Paper: stable")
-        for label, (listed, marker) in marks.items():
-            points = at_listed(curve, listed.get(name, []))
-            places = np.searchsorted(values, points.index.get_level_values(0))
-            colour = style.RED if listed is lowest else style.BLACK
-            axes.plot(places, points, marker, c=colour, mfc="none", ms=5, label=label)
+        for word, pairs, ink, marker, size in marks:
+            points, label = rows[listed(rows, pairs.get(name, []))], f"Paper: {word}"
+            places = np.searchsorted(values, points.lambda1)
+            axes.plot(places, points.rmse, marker, c=ink, mfc="none", ms=size, label=label)
         axes.set_xticks(range(len(values)), [f"{value:g}" for value in values], size=8)
     return _finish(figure, axes, "λ₁", "RMSE", 5)
 
 
+def side_by_side(scores: pd.DataFrame, *rivals: pd.DataFrame) -> pd.DataFrame:
+    """The methods of Figure 4 in one table, with no ROC curves."""
+    columns = ["dataset", "split", "method", "landmarks", "accuracy", "coded_percent"]
+    return pd.concat([best_landmarks(scores)[columns], *rivals], ignore_index=True)
+
+
 def accuracies(scores: pd.DataFrame, gain: float) -> Figure:
     """The sets along x, as in the paper; beneath, how often AAKNN's code is empty."""
-    scores = best_landmarks(scores)
     scores = pd.concat([scores, scores.groupby(["method", "split"], as_index=False).mean(True)])
     scores = scores.fillna({"dataset": "mean"}).reset_index(drop=True)
     figure, (axes, below) = plt.subplots(2, figsize=(7.5, 5.6), sharex=True, height_ratios=[4, 1])
@@ -130,6 +140,20 @@ def rows_used(used: pd.DataFrame, reductions: Mapping[str, float]) -> Figure:
     return _finish(figure, axes, "Query", "Training rows used", 2)
 
 
+def savings(
+    used: pd.DataFrame, memory: pd.DataFrame, published: Mapping[str, float]
+) -> pd.DataFrame:
+    columns = {
+        "Rows, published": pd.Series(published),
+        "Rows, ours": evidence.savings(used, memory)["reduction"],
+        "Memory, mean query": 100 * (1 - memory["AAKNN"] / memory["CM-KNN"]),
+        "Memory, largest query": 100 * (1 - memory["AAKNN, largest query"] / memory["CM-KNN"]),
+    }
+    table = pd.DataFrame(columns, index=memory.index)
+    table.loc["mean"] = table.mean()
+    return titled(table)
+
+
 def roc_curves(scores: pd.DataFrame, roc_of: str) -> Figure:
     """The legend lists the methods in the paper's order of area."""
     ranks = {"AAKNN": "largest", "KNN": "second", "LC-KNN": "smallest", "RC-KNN": "smallest"}
@@ -144,6 +168,37 @@ def roc_curves(scores: pd.DataFrame, roc_of: str) -> Figure:
             axes.fill_between(FALSE_RATES, mean - spread, mean + spread, fc=colour, alpha=0.12)
         axes.set(xlim=(0, 1), ylim=(0, 1.02), xticks=[0, 0.5, 1])
     return _finish(figure, axes, "False positive rate", "True positive rate", 2)
+
+
+def operations(counts: pd.DataFrame, somewhat: Sequence[float]) -> Figure:
+    figure, axes = plt.subplots()
+    names, (low, high) = titled(counts).index, somewhat
+    band = {"bottom": low * counts["CM-KNN"], "color": PALE, "label": "Paper: AAKNN"}
+    axes.bar(names, (high - low) * counts["CM-KNN"], 0.5, **band)
+    for method, marker in zip(counts, ["s", "^", "D", "o"], strict=True):
+        axes.plot(names, counts[method], marker, c=style.METHODS[method], label=method)
+    axes.set(yscale="log", ylabel="Operations for a query")
+    figure.legend(loc="outside upper center", ncols=5)
+    return figure
+
+
+def excess(pairs: pd.DataFrame, bar: float) -> Figure:
+    figure, axes = plt.subplots(figsize=(7.5, 3))
+    axes.plot(pairs.dataset.map(style.title), pairs.excess_percent, "o", c=style.RED, alpha=0.5)
+    axes.axhline(bar, c=style.BLACK, ls="--", label="What we count as converged")
+    axes.set_yscale("symlog", linthresh=1e-6)  # linear near 0, where only rounding is left
+    axes.set(ylabel="Above the optimum (%)", ylim=(-2e-7, None))
+    figure.legend(loc="outside upper center")
+    return figure
+
+
+def two_solvers(pairs: pd.DataFrame) -> pd.DataFrame:
+    names = {
+        "exact_voters": "Voters, exact",
+        "printed_voters": "Voters, Algorithm 1",
+        "other_answer_percent": "Answers that differ (%)",
+    }
+    return titled(pairs.groupby("dataset", sort=False)[list(names)].mean().rename(columns=names))
 
 
 def growth(steps: pd.DataFrame) -> Figure:

@@ -2,19 +2,44 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
+from knnbook.aaknn.baselines import kept_by
 from knnbook.core.splits import Split, check_word, each_split
+from knnbook.core.streams import stream
 from knnbook.datasets.tables import load
 from knnbook.estimators.aaknn.classifier import AAKNNClassifier
+from knnbook.estimators.aaknn.filter import AnnularFilter, seed_centres
+from knnbook.estimators.search import NeighborIndex
 
 Ranges = Sequence[Sequence[float]]
+Pairs = Sequence[tuple[float, float]]  # of λ₁ and λ₂
 
 STABLE = ((1, 7), (0.01, 5))  # the ranges of λ₁ and λ₂ that §3.1 recommends
 GRID = (0.01, 0.1, 1, 3, 5, 7, 10)  # the values of either λ in Figure 3
+# The pairs of λ₁ and λ₂ at which §3.1 finds the error lowest, and those where it is fairly small.
+LOWEST: dict[str, Pairs] = {
+    "seeds": [
+        *product([0.01], [0.01, 0.1, 1, 5]),
+        *product([0.1], [1]),
+        *product([1], [0.01, 0.1, 7]),
+        *product([3], [3]),
+        *product([5], [0.01, 0.1, 1, 5, 10]),
+        *product([7], [0.01, 1, 3, 5, 10]),
+        *product([10], [0.1, 3, 7]),
+    ],
+    "blood": [(1, 5)],
+}
+FAIRLY_SMALL: dict[str, Pairs] = {
+    "seeds": list(product(GRID, [10])),
+    "blood": list(product([1, 3, 5, 7], [0.01, 7, 10])),
+    "balance": list(product([0.01, 0.1, 1, 3], [0.01, 0.1, 1, 3, 7])),
+    "australian": list(product([3, 5, 7, 10], [0.01, 0.1, 1, 5, 7])),
+    "haberman": list(product([1, 3, 5], [0.01, 0.1])),
+}
 WORDS = {
     "least_ball": ("root", "K"),
     "balls": ("replace", "accumulate"),
@@ -27,7 +52,7 @@ WORDS = {
 
 @dataclass(frozen=True)
 class Reading:
-    """A value for each choice that the paper leaves open. The pages' parameters explain them."""
+    """A value for each choice that the paper leaves open. See ``data/readings/aaknn.yml``."""
 
     n_neighbors: int = 7
     scaling: str = "min-max"
@@ -45,13 +70,17 @@ class Reading:
     def __post_init__(self) -> None:
         for name, allowed in WORDS.items():
             check_word(name, getattr(self, name), allowed)
+        for name in ("n_neighbors", "centres_per_root", "kernel_width"):
+            if not getattr(self, name) > 0:
+                raise ValueError(f"{name} must be above 0; got {getattr(self, name)}.")
 
     def splits(self, dataset: str, count: int, seed: int) -> Iterator[Split]:
-        return each_split(*load(dataset), count, seed, self.scaling, self.scaled_on, self.sampling)
+        own = stream(seed, "splits", dataset)
+        return each_split(*load(dataset), count, own, self.scaling, self.scaled_on, self.sampling)
 
-    def lambdas(self, count: int, seed: int, ranges: Ranges = STABLE) -> np.ndarray:
+    def lambdas(self, dataset: str, count: int, seed: int, ranges: Ranges = STABLE) -> np.ndarray:
         """A random pair of λ₁ and λ₂ for each split."""
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(stream(seed, "lambdas", dataset))
         if self.lambda_draw == "uniform":
             lows, highs = np.transpose(ranges)
             return rng.uniform(lows, highs, (count, 2))
@@ -65,6 +94,16 @@ class Reading:
         least = self.n_neighbors if self.least_ball == "K" else int(np.ceil(n**0.5))
         centres = min(int(np.ceil(self.centres_per_root * n**0.5)), n)
         return {"n_centers": centres, "min_candidates": least, "balls": self.balls}
+
+    def kept(self, split: Split, centres: np.ndarray, least: int = 1) -> np.ndarray:
+        """The rows that the filter keeps around ``centres``: booleans, queries × training rows."""
+        least = max(self.filter(len(split.X))["min_candidates"], least)
+        return kept_by(AnnularFilter(NeighborIndex(split.X), centres, least), split.Q, self.balls)
+
+    def centres(self, dataset: str, split: Split, seed: int) -> np.ndarray:
+        """AAKNN's, which are the same on every page."""
+        rng = np.random.RandomState(stream(seed, "centres", dataset, split.number))
+        return seed_centres(split.X, self.filter(len(split.X))["n_centers"], rng)
 
 
 def paper_aaknn(
@@ -82,9 +121,3 @@ def paper_aaknn(
         "random_state": 0,
     }
     return AAKNNClassifier(lambda1, lambda2, **settings | changes).fit(X, y)
-
-
-def kept_rows(split: Split, reading: Reading, seed: int) -> sparse.csr_array:
-    """The rows that AAKNN's filter keeps, queries × training rows. No λ bears on them."""
-    settings = reading.filter(len(split.X))
-    return paper_aaknn(split.X, split.y, 1, 0, **settings, random_state=seed).candidates(split.Q)

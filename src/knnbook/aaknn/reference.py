@@ -4,6 +4,9 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 ZERO = 1e-4  # reweighting never reaches zero, so a weight this far below the largest counts as one
+FLOOR = 1e-8  # and so does any under this, or a code could never be empty
+TINY = 1e-14  # stands for a smaller weight in a step, which divides by it
+SETTLED = 1e-6  # the relative change at which we stop; the paper gives none
 
 
 def laplacian(X: np.ndarray, sigma: float = 1.0) -> np.ndarray:
@@ -35,7 +38,7 @@ def reweighted_step(
     gram: np.ndarray, target: np.ndarray, w: np.ndarray, lambda1: float
 ) -> np.ndarray:
     """w ← (XXᵀ + λ₂XLXᵀ + λ₁ diag(1 / 2|w|))⁻¹ X y, where ``gram`` is the first two terms."""
-    return np.linalg.solve(gram + np.diag(lambda1 / (2 * np.maximum(np.abs(w), 1e-14))), target)
+    return np.linalg.solve(gram + np.diag(lambda1 / (2 * np.maximum(np.abs(w), TINY))), target)
 
 
 def algorithm_1(
@@ -46,16 +49,16 @@ def algorithm_1(
     sigma: float = 1.0,
     max_steps: int = 1000,
 ) -> np.ndarray:
-    """Reweighted least squares, from the ridge solution to a relative change of 1e-6."""
+    """Reweighted least squares, from the ridge solution: weights of ½ make D the identity."""
     gram, target = X @ X.T + lambda2 * X @ laplacian(X, sigma) @ X.T, X @ y
     w = reweighted_step(gram, target, np.full(len(X), 0.5), lambda1)
     for _ in range(max_steps):
         previous, w = w, reweighted_step(gram, target, w, lambda1)
-        if np.linalg.norm(w - previous) <= 1e-6 * np.linalg.norm(previous):
+        if np.linalg.norm(w - previous) <= SETTLED * np.linalg.norm(previous):
             break
     return w
 
 
 def support(w: np.ndarray) -> np.ndarray:
     """Which weights count as non-zero, along the last axis. A code may also shrink to nothing."""
-    return np.abs(w) >= np.maximum(ZERO * np.abs(w).max(axis=-1, keepdims=True), 1e-8)
+    return np.abs(w) >= np.maximum(ZERO * np.abs(w).max(axis=-1, keepdims=True), FLOOR)

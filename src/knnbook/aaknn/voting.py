@@ -7,8 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from knnbook.aaknn.baselines import KNN
-from knnbook.aaknn.protocol import Reading, kept_rows
+from knnbook.aaknn.baselines import knn_among
+from knnbook.aaknn.cmknn import joint_codes
+from knnbook.aaknn.protocol import Reading
+from knnbook.aaknn.reference import support
 from knnbook.core.splits import Split
 from knnbook.estimators.aaknn.filter import Balls
 from knnbook.estimators.aaknn.solver import Codes, solve
@@ -25,23 +27,45 @@ class Answers(NamedTuple):
     weights: np.ndarray  # how many of its weights are not zero
 
 
-class FilteredQueries:
-    """The queries of one split, filtered once and then answered at any λ."""
+class Coder:
+    """Answers the queries of one split at any λ, each from the rows ``kept`` for it."""
 
-    def __init__(self, split: Split, reading: Reading, seed: int) -> None:
+    def __init__(self, split: Split, reading: Reading, kept: np.ndarray | None = None) -> None:
+        """``kept`` is booleans, queries × training rows. Without it, there is no filter."""
         self.split, self.reading = split, reading
-        kept = kept_rows(split, reading, seed)
-        self.kept = kept.toarray()
-        self.balls = Balls.listing(np.split(kept.indices.astype(np.intp), kept.indptr[1:-1]))
         self.distances = cdist(split.Q, split.X, "sqeuclidean")
+        if kept is None:
+            self.kept = np.ones(self.distances.shape, bool)
+            self.balls = Balls.everything(len(split.X), len(split.Q))
+        else:
+            self.kept, sizes = kept, kept.sum(axis=1)
+            self.balls = Balls(np.flatnonzero(kept) % len(split.X), sizes.cumsum() - sizes, sizes)
+        self.products = np.abs(split.Q @ split.X.T) * self.kept
+        self.reach = self.products.max(axis=1) * (1 + ROUNDING)
         self.fallback = self._fallback()
 
     def answer(self, lambda1: float, lambda2: float) -> Answers:
+        if not (lambda1 > 0 and lambda2 >= 0):
+            raise ValueError(f"λ₁ must be above 0, and λ₂ at least 0; got {lambda1}, {lambda2}.")
         X, Q = self.split.X, self.split.Q
-        codes = solve(X, Q, self.balls, lambda1, lambda2, self.reading.kernel_width)
+        live = np.flatnonzero(self.reach >= lambda1 / 2)  # for the others, w = 0 is optimal
+        if not len(live):
+            return Answers(self.fallback, np.zeros(len(Q), bool), np.zeros(len(Q)))
+        balls = Balls(self.balls.rows, self.balls.starts[live], self.balls.sizes[live])
+        codes = solve(X, Q[live], balls, lambda1, lambda2, self.reading.kernel_width)
+        return self._answers(codes._replace(queries=live[codes.queries]))
+
+    def answer_jointly(self, rho1: float, rho2: float, rho3: float) -> Answers:
+        """By CM-KNN's codes, which use every row, under the same rules of voting."""
+        W = joint_codes(self.split.X, self.split.Q, rho1, rho2, rho3)
+        queries, rows = np.nonzero(support(W))
+        weights, distances = W[queries, rows], self.distances[queries, rows]
+        return self._answers(Codes(queries, rows, weights, np.sign(weights), distances))
+
+    def _answers(self, codes: Codes) -> Answers:
         shares = self._shares(*self._ballots(codes))
         coded = shares.sum(axis=1) > 0
-        weights = np.bincount(codes.queries, codes.weights != 0, len(Q))
+        weights = np.bincount(codes.queries, codes.weights != 0, len(shares))
         return Answers(np.where(coded[:, None], shares, self.fallback), coded, weights)
 
     def _ballots(self, codes: Codes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -72,15 +96,15 @@ class FilteredQueries:
 
     def _fallback(self) -> np.ndarray:
         """The shares that stand in for an empty code."""
-        _, X, y, Q, _ = self.split
+        y, k = self.split.y, self.reading.n_neighbors
         if self.reading.empty == "knn":
-            return KNN(self.reading.n_neighbors).fit(X, y).predict_proba(Q)
+            return knn_among(self.distances, np.array(True), y, k).probabilities()
         if self.reading.empty == "majority":
-            return np.bincount(y) / len(y)
+            return np.tile(np.bincount(y) / len(y), (len(self.kept), 1))
         # Near w = 0, a step of Algorithm 1 multiplies wᵢ by 2|xᵢ·y| / λ₁. So the weights of the
         # rows with the largest product outlast all the others.
-        products = np.where(self.kept, np.abs(Q @ X.T), -1)
-        queries, rows = np.nonzero(products >= products.max(axis=1, keepdims=True) * (1 - ROUNDING))
+        largest = self.products >= self.reach[:, None] * (1 - 2 * ROUNDING)
+        queries, rows = np.nonzero(largest & self.kept)
         return self._shares(queries, rows, np.ones(len(rows)))
 
     def _shares(self, queries: np.ndarray, rows: np.ndarray, votes: np.ndarray) -> np.ndarray:

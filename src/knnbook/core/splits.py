@@ -25,6 +25,7 @@ class Split(NamedTuple):
     y: np.ndarray  # their classes, numbered from 0
     Q: np.ndarray  # the test rows, or queries
     truth: np.ndarray  # their classes
+    test: np.ndarray  # their places in the table
 
 
 def each_split(
@@ -48,7 +49,7 @@ def each_split(
         scaled = SCALERS[scaling]().fit(X if scaled_on == "all" else X[train]).transform(X)
         if scaled_on == "each":
             scaled[test] = SCALERS[scaling]().fit_transform(X[test])
-        yield Split(number, scaled[train], y[train], scaled[test], y[test])
+        yield Split(number, scaled[train], y[train], scaled[test], y[test], test)
 
 
 def check_word(name: str, given: str, allowed: Collection[str]) -> None:
