@@ -59,14 +59,16 @@ def findings(results: Iterable[Result]) -> str:
     """What the study of readings made of each claim."""
     rows = []
     for result in results:
-        confirmed = ", ".join(f"{n} = {result['confirmed'][n]}" for n in result["decided_by"])
+        verdict = badge(result["verdict"]) + _small(_deciders(result))
+        if result["confirmed"]:
+            values = _small("\n".join(f"{n} = {value}" for n, value in result["confirmed"].items()))
+            verdict += f"<details><summary>A confirmed reading</summary>{values}</details>"
         rows.append(
             {
                 "Claim": escape(result["claim"]),
                 "Estimates": _lines(result["reproduced"]),
-                "Readings": _lines("\n".join(_counts(result))),
-                "Verdict": badge(result["verdict"])
-                + _small(confirmed and f"Confirmed under a reading with {confirmed}"),
+                "Runs": _lines("\n".join(_counts(result))),
+                "Verdict": verdict,
             }
         )
     return _table(rows)
@@ -98,8 +100,11 @@ def _across(result: Result) -> str:
     """How the verdict varies across the readings, and what decides it."""
     if (total := sum(result["readings"].values())) < 2:
         return ""
-    decided = f" Decided by {', '.join(result['decided_by'])}." if result["decided_by"] else ""
-    return _small(f"Of {total} readings: {', '.join(_counts(result))}.{decided}")
+    return _small(f"Of {total} runs: {', '.join(_counts(result))}. {_deciders(result)}".strip())
+
+
+def _deciders(result: Result) -> str:
+    return f"Decided most by {', '.join(result['decided_by'])}." if result["decided_by"] else ""
 
 
 def _counts(result: Result) -> list[str]:
