@@ -6,7 +6,7 @@ import pytest
 
 from knnbook.core.intervals import Interval
 from knnbook.report import rules
-from knnbook.report.choices import Choice, balanced_sample
+from knnbook.report.choices import Choice, balanced_sample, every_reading
 from knnbook.report.study import Study
 
 CHOICES = [
@@ -54,7 +54,14 @@ def test_the_books_verdicts_and_the_choices_that_decide():
     ]
     assert found.findings["jointly"].decided_by[0] == "a"
     assert (found.together["a"], found.together["d"]) == (2, 1)
-    assert found.hold_together == ["always", "nearly always", "jointly"]
+    assert found.held(found.together) == ["always", "nearly always", "jointly"]
+
+
+def test_the_reading_under_which_most_hold_may_lie_outside_the_sample():
+    tried = balanced_sample(CHOICES)
+    best = next(reading for reading in every_reading(CHOICES) if reading not in tried)
+    found = study({name: lambda r, name=name: 9 if r[name] == best[name] else -9 for name in best})
+    assert found.together == best and len(found.held(best)) == 4
 
 
 def test_partly_needs_half_of_the_readings():

@@ -13,7 +13,7 @@ from knnbook.report.choices import Reading
 from knnbook.report.page import Page, emit
 from knnbook.report.rules import number
 from knnbook.report.specification import specification_curve
-from knnbook.report.study import Study
+from knnbook.report.study import Study, Trial
 
 
 def show_verdicts(page: Page, study: Study) -> None:
@@ -60,7 +60,7 @@ def show_curves(page: Page, study: Study) -> None:
 
 def show_together(page: Page, study: Study) -> None:
     """The one reading under which most claims hold, and which those are on fresh seeds."""
-    held = study.hold_together
+    held = study.held(study.together)
     page.say(
         f"On fresh seeds, **{len(held)} of the {len(study.findings)}** measured claims replicate "
         "under it, every time."
@@ -86,16 +86,8 @@ def show_picker(page: Page, study: Study) -> None:
                 claim: [page.claims[claim].claim, page.claims[claim].describe().unit]
                 for claim in trials[0].outcomes
             },
-            "trials": [
-                {
-                    "parameters": trial.parameters,
-                    "outcomes": {
-                        claim: [outcome.verdict, _finite(outcome.estimate)]
-                        for claim, outcome in trial.outcomes.items()
-                    },
-                }
-                for trial in trials
-            ],
+            "trials": [_plain(trial) for trial in trials],
+            "again": [_plain(trial) for trial in study.second_looks_at(name, study.together)],
         }
         for name, trials in study.trials.items()
     ]
@@ -129,5 +121,10 @@ def _spread(estimates: pd.Series, unit: str) -> str:
     return f"{low if low == high else f'{low} to {high}'} {unit}".replace(" ×", "×")
 
 
-def _finite(value: float) -> Any:
-    return value if np.isfinite(value) else None
+def _plain(trial: Trial) -> dict[str, Any]:
+    """As JSON, which has no NaN."""
+    outcomes = {
+        claim: [outcome.verdict, outcome.estimate if np.isfinite(outcome.estimate) else None]
+        for claim, outcome in trial.outcomes.items()
+    }
+    return {"parameters": trial.parameters, "outcomes": outcomes}

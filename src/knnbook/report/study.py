@@ -61,13 +61,22 @@ class Study:
             for trials in self.trials.values()
             for claim in trials[0].outcomes
         }
-        self.together = self._most_together()
-        self.hold_together = [
+        self.together = max(
+            [self._best_tried(), self._best_values()], key=lambda r: len(self.held(r))
+        )
+
+    def held(self, reading: Reading) -> list[str]:
+        """The claims that a whole reading replicates on fresh seeds."""
+        return [
             claim
             for page, trials in self.trials.items()
             for claim in trials[0].outcomes
-            if self._confirms(claim, page, self._own(page, self.together))
+            if self._confirms(claim, page, self._own(page, reading))
         ]
+
+    def second_looks_at(self, page: str, reading: Reading) -> list[Trial]:
+        own = self._own(page, reading)
+        return [t for t in self.second_looks.values() if (t.page, t.reading) == (page, own)]
 
     def _own(self, page: str, reading: Reading) -> Reading:
         return {name: value for name, value in reading.items() if name in self.pages[page]}
@@ -108,7 +117,22 @@ class Study:
             rules.grade(False, 2 * fair >= len(trials), refuted), trials, tally, None, []
         )
 
-    def _most_together(self) -> Reading:
+    def _best_values(self) -> Reading:
+        """Each choice at the value whose runs replicated most claims, tried together or not."""
+
+        def claims_held(name: str, value: object) -> float:
+            pages = (
+                [t for t in run if t.reading.get(name) == value] for run in self.trials.values()
+            )
+            return sum(float(np.mean([_count_held(t) for t in own])) for own in pages if own)
+
+        def best(choice: Choice) -> object:
+            default_first = sorted(choice.values, key=lambda value: value != choice.default)
+            return max(default_first, key=lambda value: claims_held(choice.parameter, value))
+
+        return {choice.parameter: best(choice) for choice in self.choices}
+
+    def _best_tried(self) -> Reading:
         """Of the whole readings that every page has tried, one under which most claims replicate.
 
         The search starts from each of the sample, and changes a choice while that gains. Between
@@ -128,6 +152,10 @@ class Study:
             return reading if better is reading else climb(better)
 
         return max(map(climb, self.sample), key=merit)
+
+
+def _count_held(trial: Trial) -> int:
+    return sum(outcome.verdict == REPLICATED for outcome in trial.outcomes.values())
 
 
 def _by_reading(trials: Sequence[Trial]) -> list[list[Trial]]:
