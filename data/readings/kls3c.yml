@@ -25,7 +25,7 @@
     unnormalised: The third textbook version, which takes the plain Laplacian.
 
 - parameter: noise_factor
-  question: The noise of the moons, spirals, plane and line
+  question: The noise of the generated sets
   section: "4.2"
   default: 1
   values:
