@@ -217,13 +217,6 @@ class PiecesWarning(UserWarning):
     """The graph has more connected pieces than there are clusters."""
 
 
-def learn_graph(
-    X: np.ndarray, indices: np.ndarray, lam: float, *, ridge: float, penalty: str
-) -> sparse.csr_array:
-    """The weights A that code each row by its neighbours ``indices``."""
-    return by_rows(simplex_codes(X, X, indices, lam, ridge, penalty == "squared"), indices)
-
-
 def by_rows(weights: np.ndarray, indices: np.ndarray) -> sparse.csr_array:
     """The square matrix whose row i has ``weights[i]`` in the columns ``indices[i]``."""
     n, k = indices.shape

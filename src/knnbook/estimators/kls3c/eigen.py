@@ -33,7 +33,6 @@ def lowest_eigenpairs(
     piece: np.ndarray,
     count: int,
     spare: int,
-    dense: bool = False,
 ) -> Eigenpairs:
     """The lowest ``count`` pairs, then rougher estimates of ``spare`` more if the graph has them.
 
@@ -42,7 +41,7 @@ def lowest_eigenpairs(
     n, wanted = len(mass), count + spare
     width = LANES * math.ceil(wanted / LANES)
     coarsest = max(COARSEST, NODES_PER_VECTOR * width + 2 * piece.max())
-    if dense or n <= max(DENSE_NODES, coarsest):
+    if n <= max(DENSE_NODES, coarsest):
         values, vectors = _dense(graph.toarray(), mass, piece)
         return values[:wanted], vectors[:, :wanted]
 

@@ -28,13 +28,10 @@ class Spectrum:
 
     ``cut`` is "normalised" (L·x = λ·D·x, Shi and Malik), "unit_rows" (the same, with each row
     scaled to unit length, as Ng, Jordan and Weiss) or "unnormalised" (L·x = λ·x).
-    ``dense`` asks ``textbook_labels`` for a dense eigensolver, which suits a full graph.
     """
 
-    def __init__(
-        self, graph: sparse.csr_array, n_clusters: int, cut: str, dense: bool = False
-    ) -> None:
-        self.graph, self.n_clusters, self.cut, self.dense = graph, n_clusters, cut, dense
+    def __init__(self, graph: sparse.csr_array, n_clusters: int, cut: str) -> None:
+        self.graph, self.n_clusters, self.cut = graph, n_clusters, cut
         # On a symmetric graph the strong components are the pieces, and need no transpose.
         self.n_pieces, self.piece = connected_components(graph, connection="strong")
         self.mass = np.ones(graph.shape[0]) if cut == "unnormalised" else graph.sum(axis=1)
@@ -54,9 +51,7 @@ class Spectrum:
         if p == c:
             return self.piece
         if self._vectors is None:
-            _, lowest = lowest_eigenpairs(
-                self.graph, self.mass, self.piece, c - p, SPARE, self.dense
-            )
+            _, lowest = lowest_eigenpairs(self.graph, self.mass, self.piece, c - p, SPARE)
             self._vectors = self._scaled(_embedding(self.mass, self.piece, lowest)[:, :c])
         return kmeans(self._vectors, c, rng)
 
