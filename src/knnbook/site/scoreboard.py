@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from knnbook.report import markup, verdict_tables
 from knnbook.report.claims import load_claims
 from knnbook.report.measurements import to_csv
-from knnbook.report.rules import VERDICTS
+from knnbook.report.rules import REPLICATED, VERDICTS
 from knnbook.runner.errors import BuildError
 from knnbook.runner.notebooks import facts
 
@@ -73,7 +73,7 @@ def headlines(results: list[Result], titles: dict[str, str]) -> str:
     for paper, own in _by_paper(results).items():
         claims = "".join(
             f'<li><a href="{r["notebook"]}.html">{escape(r["headline"])}</a> '
-            f"{markup.badge(r['verdict'])}</li>"
+            f"{markup.badge(r['verdict'])}{_in_short(r)}</li>"
             for r in own
             if r["headline"]
         )
@@ -82,8 +82,16 @@ def headlines(results: list[Result], titles: dict[str, str]) -> str:
         if any(substitute := [result["substitute"] for result in own if result["headline"]]):
             tally += f". {'Judged' if all(substitute) else 'Partly judged'} on substitute data"
         heading = f'<a href="{paper}/method.html"><b>{titles.get(paper, paper)}</b></a>'
-        cards.append(f"<div>{heading}<ul>{claims}</ul><small>All claims: {tally}.</small></div>")
+        study = f' <a href="{paper}/open_points.html">See the readings.</a>'
+        foot = f"All claims: {tally}.{study if any(r['readings'] for r in own) else ''}"
+        cards.append(f"<div>{heading}<ul>{claims}</ul><small>{foot}</small></div>")
     return f'<div class="knn-cards">{"".join(cards)}</div>'
+
+
+def _in_short(result: Result) -> str:
+    if not (total := sum(result["readings"].values())):
+        return ""
+    return f"<small>Holds in {result['readings'].get(REPLICATED, 0)} of {total} runs.</small>"
 
 
 def tables(results: list[Result], titles: dict[str, str]) -> str:
