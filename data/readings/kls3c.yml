@@ -31,7 +31,7 @@
   values:
     0.5: No noise level is given. This is half of ours.
     1: Ours, at which the eye separates the classes with ease.
-    2: Twice ours, at which the classes still keep apart.
+    2: Twice ours. The moons and spirals still keep apart, but Figure 3's blobs overlap a little.
 
 - parameter: unit
   question: The radius of the generated sets

@@ -18,7 +18,7 @@ from knnbook.report.study import Finding, Trial
 
 MARKS = {
     rules.REPLICATED: (style.BLUE, "o"),
-    rules.PARTLY: (style.ORANGE, "D"),
+    rules.PARTLY: (style.SKY, "D"),
     rules.INCONCLUSIVE: (style.GREY, "s"),
     rules.NOT_REPLICATED: (style.RED, "X"),
 }

@@ -6,6 +6,7 @@ from typing import Any
 
 from knnbook.report.choices import Choice
 from knnbook.report.markup import PLAIN, badge
+from knnbook.report.rules import VERDICTS
 
 Result = Mapping[str, Any]
 
@@ -108,7 +109,8 @@ def _deciders(result: Result) -> str:
 
 
 def _counts(result: Result) -> list[str]:
-    return [f"{count} {verdict}" for verdict, count in result["readings"].items()]
+    counts = result["readings"]
+    return [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if verdict in counts]
 
 
 def _headline(result: Result) -> str:
