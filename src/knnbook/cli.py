@@ -1,6 +1,7 @@
 """The ``knnbook`` command."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -113,6 +114,7 @@ def build(folder: Path | None) -> None:
         if path.is_file() and not generated and not (folder / place).exists():
             write_whole(folder / place, path.read_bytes())
     command = "from jupyter_book.cli.main import main; main()"
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # which ends the build too
     sys.exit(subprocess.call([sys.executable, "-P", "-c", command, "build", str(folder)]))
 
 
