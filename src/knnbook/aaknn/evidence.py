@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from knnbook.aaknn.protocol import FAIRLY_SMALL, LOWEST, STABLE, Pairs
-from knnbook.core.intervals import Interval, over_splits
+from knnbook.core.intervals import Interval, nearest_pair, over_splits
 from knnbook.core.splits import check_word
 
 ADAPTIVE, PLAIN, PARTITIONED = ["AAKNN", "CM-KNN"], ["KNN", "AKNN"], ["LC-KNN", "RC-KNN"]
@@ -83,7 +83,8 @@ def over_sets(gaps: pd.Series) -> Interval:
 def _lead(scores: pd.DataFrame, these: list[str], those: list[str]) -> Interval:
     """``core.intervals.lead``, over the sets. The pair is picked on the splits that all ran."""
     means = scores.dropna().groupby(level="dataset").mean().mean()
-    return over_sets(scores[means[these].idxmin()] - scores[means[those].idxmax()])
+    lowest, highest = nearest_pair(means, these, those)
+    return over_sets(scores[lowest] - scores[highest])
 
 
 def _by_method(scores: pd.DataFrame, column: str) -> pd.DataFrame:

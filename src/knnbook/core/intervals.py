@@ -49,9 +49,13 @@ def lead(
 
     ``scores`` has a row for each split and a column for each method.
     """
-    means = scores.mean()
-    lowest, highest = means[list(these)].idxmin(), means[list(those)].idxmax()
+    lowest, highest = nearest_pair(scores.mean(), these, those)
     return over_splits(scores[lowest] - scores[highest], test_share)
+
+
+def nearest_pair(means: pd.Series, these: Sequence[str], those: Sequence[str]) -> tuple[str, str]:
+    """The lowest of ``these`` methods, and the highest of ``those``."""
+    return means[list(these)].idxmin(), means[list(those)].idxmax()
 
 
 def bootstrap(differences: ArrayLike, seed: int = 0) -> Interval:

@@ -36,6 +36,10 @@ class Choice:
                 f"that include its default {self.default!r}; got {list(self.values)}."
             )
 
+    @property
+    def default_first(self) -> list[Any]:
+        return sorted(self.values, key=lambda value: value != self.default)
+
 
 def load_choices(paper: str, book: Path | None = None) -> list[Choice]:
     path = (book or root()) / "data" / "readings" / f"{paper}.yml"
@@ -68,7 +72,7 @@ def balanced_sample(choices: Sequence[Choice]) -> list[Reading]:
 
     readings: list[Reading] = [{} for _ in range(MOST_READINGS)]
     for choice in choices:
-        values = sorted(choice.values, key=lambda value: value != choice.default)
+        values = choice.default_first
         rest = np.arange(1, MOST_READINGS) % len(values)
         shuffles = (np.r_[0, rng.permutation(rest)] for _ in range(SHUFFLES))
         columns.append(min(shuffles, key=unevenness))

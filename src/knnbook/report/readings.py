@@ -15,25 +15,27 @@ from knnbook.report.rules import number
 from knnbook.report.specification import specification_curve
 from knnbook.report.study import Study, Trial
 
+READING_FIELDS = ["id", "notebook", "parameters", "reproduced", "verdict"]  # of readings.csv
+
 
 def show_verdicts(page: Page, study: Study) -> None:
     """The book's verdict on each measured claim. The scoreboard takes them from here."""
-    findings = []
-    for name, finding in study.findings.items():
-        claim, rows = page.claims[name], _rows(page, study, name)
-        findings.append(
-            {
-                "id": f"{page.paper}-{name}",
-                "claim": claim.claim,
-                "headline": claim.headline,
-                "verdict": finding.verdict,
-            }
-            | {"readings": finding.counts, "decided_by": finding.decided_by}
-            | {"confirmed": finding.confirmed, "recorded": finding.trials[0].page in study.recorded}
-            | {"reproduced": _spread(rows["estimate"], claim.describe().unit)}
-        )
-    every_row = pd.concat(_rows(page, study, name) for name in study.findings)
-    public = every_row[["id", "notebook", "parameters", "reproduced", "verdict"]]
+    rows = {name: _rows(page, study, name) for name in study.findings}
+    findings = [
+        {
+            "id": f"{page.paper}-{name}",
+            "claim": page.claims[name].claim,
+            "verdict": finding.verdict,
+            "readings": finding.counts,
+            "decided_by": finding.decided_by,
+            "confirmed": finding.confirmed,
+            "recorded": finding.trials[0].page in study.recorded,
+            "reproduced": _spread(rows[name]["estimate"], page.claims[name].describe().unit),
+        }
+        for name, finding in study.findings.items()
+    ]
+    every_row = pd.concat(rows.values())
+    public = every_row[READING_FIELDS]
     emit(verdict_tables.findings(findings), findings=findings, readings=public.to_dict("records"))
     page.caption("Every measured claim of the paper, across its readings.", every_row)
 

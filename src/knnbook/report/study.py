@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -126,11 +127,10 @@ class Study:
             )
             return sum(float(np.mean([_count_held(t) for t in own])) for own in pages if own)
 
-        def best(choice: Choice) -> object:
-            default_first = sorted(choice.values, key=lambda value: value != choice.default)
-            return max(default_first, key=lambda value: claims_held(choice.parameter, value))
-
-        return {choice.parameter: best(choice) for choice in self.choices}
+        return {
+            choice.parameter: max(choice.default_first, key=partial(claims_held, choice.parameter))
+            for choice in self.choices
+        }
 
     def _best_tried(self) -> Reading:
         """Of the whole readings that every page has tried, one under which most claims replicate.

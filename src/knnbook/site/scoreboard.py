@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from knnbook.report import markup, verdict_tables
 from knnbook.report.claims import load_claims
 from knnbook.report.measurements import to_csv
+from knnbook.report.readings import READING_FIELDS
 from knnbook.report.rules import REPLICATED, VERDICTS
 from knnbook.runner.errors import BuildError
 from knnbook.runner.notebooks import facts
@@ -19,7 +20,6 @@ FIELDS = (
     *("id", "paper", "item", "claim", "rule", "published", "reproduced", "verdict"),
     *("default_verdict", "readings", "decided_by", "substitute", "recorded"),
 )
-READING_FIELDS = ["id", "notebook", "parameters", "reproduced", "verdict"]
 
 Result = dict[str, Any]
 
