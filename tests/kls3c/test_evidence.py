@@ -49,9 +49,7 @@ def test_the_best_is_taken_within_a_draw_and_the_worst_over_draws():
     assert evidence.lambda_curve(table).to_dict() == {0.1: 80, 1: 70}
 
 
-@pytest.mark.parametrize("lucky_runs, low", [(1, -2), (10, 1)])
-def test_a_win_by_one_lucky_run_is_in_doubt(lucky_runs, low):
-    ours = [81] * lucky_runs + [78] * (10 - lucky_runs)
-    scores = pd.DataFrame({PRINTED: ours, "LRR": 80, "SR": 60, "Ncut": float("nan")})
-    table = scores.reset_index(names="run").melt("run", var_name="method", value_name="best_nmi")
-    assert evidence.leads(table.assign(dataset="iris"), "nmi", seed=0)["iris"] == (1, low, 1)
+def test_the_best_setting_is_set_against_the_best_of_any_rival():
+    scores = pd.DataFrame({PRINTED: [78, 81], "LRR": [80, 70], "SR": 60, "Ncut": float("nan")})
+    table = scores.melt(var_name="method", value_name="best_nmi").assign(dataset="iris")
+    assert evidence.leads(table, "nmi") == {"iris": (1, 1, 1)}

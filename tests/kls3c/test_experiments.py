@@ -59,9 +59,8 @@ def test_every_table_reports_the_same_best_run():
     options["data"] = {"noise": 0.2}
     best = experiments.best_runs("moons", **options)
     agree = 100 * (best["cluster"] == best["group"]).mean()
-    for experiment in experiments.compare, experiments.by_run:
-        top = experiment("moons", **options)["best_accuracy"].max()
-        assert top == pytest.approx(max(agree, 100 - agree))
+    top = experiments.compare("moons", **options)["best_accuracy"].max()
+    assert top == pytest.approx(max(agree, 100 - agree))
 
 
 def test_the_work_of_a_stopped_solver_by_hand():
@@ -96,9 +95,8 @@ def test_kmeans_meets_figures_published_elsewhere(dataset, column, published, sl
 
 def test_an_invalid_setting_is_counted_but_not_scored():
     options = {"methods": ["Ncut"], "runs": 2, "seed": 0, "data": {}}
-    row = experiments.by_run("blobs", sigmas=[1e-6, 1], **options).iloc[0]
-    assert row[["valid", "settings", "mean_accuracy"]].tolist() == [1, 2, 100]
-    assert experiments.by_run("blobs", sigmas=[1e-6], **options)["best_accuracy"].isna().all()
+    table = experiments.compare("blobs", sigmas=[1e-6, 1], **options)
+    np.testing.assert_array_equal(table["mean_accuracy"], [np.nan, 100])
 
 
 def test_the_summary_pools_runs_and_settings():

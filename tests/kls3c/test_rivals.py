@@ -29,7 +29,7 @@ def test_the_method_as_a_rival_scores_as_it_does_on_every_draw():
     ours = experiments.compare("moons", methods=["k-LS3C"], **grid)
     assert ours["best_accuracy"].nunique() == 2
     assert list(theirs["best_accuracy"]) == list(ours["best_accuracy"])
-    assert all(lead.startswith("+0.0") for lead in theirs["lead_best_accuracy"])
+    assert set(theirs["lead_best_accuracy"]) == {"+0.0"}
 
 
 def test_a_rival_that_finds_only_noise_trails_by_the_whole_score():
@@ -82,7 +82,7 @@ def test_a_small_file_is_read_afresh_and_leaves_nothing_in_the_cache(tmp_path, m
     grid = GRID | {"ks": protocol.KS, "sigmas": [1], "methods": [*protocol.RIVALS, "k-LS3C"]}
     X = np.random.default_rng(0).random((10, 2)) + np.repeat([[0], [9]], 5, axis=0)
     for y, accuracy in ([*"aaaaabbbbb"], 100), ([*"ababababab"], 60):
-        table = experiments.by_run(write(tmp_path / "a.csv", X, y), **grid)
+        table = experiments.compare(write(tmp_path / "a.csv", X, y), **grid)
         assert table.groupby("method")["best_accuracy"].max()["k-means"] == accuracy
     assert not (tmp_path / "cache").exists()
 

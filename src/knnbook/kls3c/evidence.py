@@ -2,12 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from knnbook.core.intervals import Interval, over_resamples, over_splits, resamples
-from knnbook.core.streams import stream
+from knnbook.core.intervals import Interval, as_it_stands, over_splits
 from knnbook.kls3c.protocol import ADVISED_KS, KS, PRINTED
 
 DIGITS = 9  # a mean of equal scores can differ from them by rounding, which is no lead
@@ -70,23 +67,17 @@ def worst_setting(table: pd.DataFrame) -> float:
     return table.groupby(["k", "lam"])["best_accuracy"].mean().min()
 
 
-def leads(table: pd.DataFrame, metric: str, seed: int) -> dict[str, Interval]:
+def leads(table: pd.DataFrame, metric: str) -> dict[str, Interval]:
     """For each set, by how much the best run of k-LS3C leads the best run of any rival.
 
-    The runs are resampled, so the interval of a win that one lucky run gave reaches below zero.
+    It has no interval. Resampling can only lower a maximum, so it would cast doubt on a lead that
+    nearly every seed gives. The study of readings tells luck apart, on fresh seeds.
     """
-    counts, found = resamples(table["run"].nunique(), stream(seed, "resamples")), {}
-    for name, rows in table.groupby("dataset", sort=False):
-        scores = rows.pivot(index="run", columns="method", values=f"best_{metric}")
-        others = scores.drop(columns=PRINTED).max(axis=1)
-        found[str(name)] = lead_of_best(scores[PRINTED], others, counts)
-    return found
-
-
-def lead_of_best(these: ArrayLike, those: ArrayLike, counts: np.ndarray) -> Interval:
-    """The best of ``these`` runs less the best of ``those``, in each of the ``resamples``."""
-    first, second = (np.where(counts > 0, runs, -np.inf).max(axis=1) for runs in (these, those))
-    return over_resamples(first - second)
+    best = table.groupby(["dataset", "method"], sort=False)[f"best_{metric}"].max()
+    return {
+        name: as_it_stands(best[name][PRINTED] - best[name].drop(PRINTED).max())
+        for name in table["dataset"].unique()
+    }
 
 
 def _over_draws(differences: pd.Series) -> Interval:

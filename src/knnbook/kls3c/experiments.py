@@ -53,21 +53,6 @@ def compare(
     return pd.DataFrame(rows, columns=["draw", "method", "k", "lam", "sigma", "pieces", *SCORES])
 
 
-def by_run(
-    dataset: str, *, methods: Sequence[str], seed: int, data: Data, **grid: Any
-) -> pd.DataFrame:
-    """A row for each method and run: the best, mean and spread of its valid settings."""
-    rows = []
-    for method in methods:
-        with one_blas_thread():
-            settings = [scores for *_, scores in scored(dataset, method, seed, 0, data, grid)]
-        valid = [scores for scores in settings if len(scores)]
-        facts = {"draw": 0, "method": method, "valid": len(valid), "settings": len(settings)}
-        runs = np.stack(valid, axis=1) if valid else [np.empty(0)]
-        rows += [facts | {"run": run} | summary(scores) for run, scores in enumerate(runs)]
-    return pd.DataFrame(rows, columns=["draw", "method", "run", "valid", "settings", *SCORES])
-
-
 def summarise(table: pd.DataFrame, by: list[str], metric: str = "accuracy") -> pd.DataFrame:
     """Two protocols: the best of all settings and runs, and their mean and standard deviation.
 

@@ -209,7 +209,8 @@ def leads(rivals: pd.DataFrame, metric: str = "accuracy") -> tuple[pd.DataFrame,
     by = ["method", "dataset"] + (["draw"] if rivals["draw"].any() else [])
     shown = rivals.groupby(by, sort=False)[list(headings)].first().rename(columns=headings)
     return shown.rename(style.title, level="dataset").rename_axis([None] * len(by)), (
-        "Your methods' leads over k-LS3C on the same points, in percentage points, with 95 % "
-        "intervals from resampling the runs. Yours have one setting; the best and mean of k-LS3C "
-        "span all that this page tries. Noise is wrong for accuracy, and otherwise one cluster."
+        "Your methods' leads over k-LS3C on the same points, in percentage points. The mean's "
+        "has a 95 % interval from resampling the runs. Yours have one setting; the best and mean "
+        "of k-LS3C span all that this page tries. Noise is wrong for accuracy, and otherwise one "
+        "cluster."
     )

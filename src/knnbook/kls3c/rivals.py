@@ -8,10 +8,9 @@ from sklearn.base import BaseEstimator
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 from sklearn.pipeline import Pipeline
 
-from knnbook.core.intervals import bootstrap, resamples
+from knnbook.core.intervals import as_it_stands, bootstrap
 from knnbook.core.metrics import METRICS, scores_of_runs
 from knnbook.core.streams import seeded, stream
-from knnbook.kls3c.evidence import lead_of_best
 from knnbook.kls3c.experiments import Data, as_table, drawn, scored, summary
 from knnbook.kls3c.protocol import PRINTED
 
@@ -41,8 +40,7 @@ def rival_scores(
         ours = np.array([scores for *_, scores in scored(dataset, PRINTED, seed, draw, data, grid)])
         row: dict[str, Any] = {"draw": draw, "noise_percent": 100 * (runs == NOISE).mean()}
         for metric, own, printed in zip(METRICS, theirs.T, ours.T, strict=True):
-            best = lead_of_best(own, printed.max(axis=1), resamples(len(own), picks))
-            row[f"lead_best_{metric}"] = str(best)
+            row[f"lead_best_{metric}"] = str(as_it_stands(own.max() - printed.max()))
             row[f"lead_mean_{metric}"] = str(bootstrap(own - printed.mean(axis=1), picks))
         table = pd.DataFrame([row | summary(theirs)])
         if clusters:

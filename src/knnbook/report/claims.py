@@ -74,8 +74,8 @@ class Claim:
         outcomes = {name: self._apply(value, name) for name, value in evidence.items()}
         trails = [outcome.estimate < 0 for outcome in outcomes.values()]
         swept = self.rule == "beats" and len(trails) >= sets.CLEAN_SWEEP and all(trails)
-        losses = 0 if self.over == "all" else self._clear_losses(evidence)
-        return sets.across(outcomes, self.over, swept, losses)
+        broken = self.over == "every" and self._has_clear_loss(evidence)
+        return sets.across(outcomes, self.over, swept or broken)
 
     def by_set(self, evidence: Any) -> dict[str, tuple[Outcome, Rule]]:
         """Each set's own outcome and rule, if the claim is about several."""
@@ -86,10 +86,10 @@ class Claim:
         names = self.published if isinstance(self.published, dict) else evidence
         return {name: each for name, each in evidence.items() if name in names}
 
-    def _clear_losses(self, evidence: dict[str, Any]) -> int:
-        """How many sets refute the claim, once their intervals allow for the number of sets."""
+    def _has_clear_loss(self, evidence: dict[str, Any]) -> bool:
+        """Whether a set refutes the claim, once its interval allows for the number of sets."""
         n = len(evidence)
-        return sum(
+        return any(
             self._apply(value.widened(n) if isinstance(value, Interval) else value, name).verdict
             == rules.NOT_REPLICATED
             for name, value in evidence.items()

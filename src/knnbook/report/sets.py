@@ -16,8 +16,8 @@ CLEAN_SWEEP = 6
 
 def words(over: str, is_lead: bool) -> str:
     share = "four sets in five" if over == "nearly all" else "all sets"
-    few = {"every": "one set", "nearly all": "over one set in five"}.get(over)
-    one = f", or on {few} after any intervals are widened for their number" if few else ""
+    widened = ", or on one set after any intervals are widened for their number"
+    one = widened if over == "every" else ""
     sweep = (
         f" It is also not replicated if it trails on all of {CLEAN_SWEEP} or more."
         if is_lead
@@ -30,20 +30,13 @@ def words(over: str, is_lead: bool) -> str:
     )
 
 
-def across(outcomes: Mapping[str, Outcome], over: str, swept: bool, clear_losses: int) -> Outcome:
-    """``swept`` is whether a method that is said to lead trails on all of many sets.
-
-    ``clear_losses`` counts the sets that refute the claim even by their widened intervals. Under
-    "all" the tally alone decides, so it is 0.
-    """
+def across(outcomes: Mapping[str, Outcome], over: str, refuted: bool) -> Outcome:
+    """``refuted`` is whether the claim is ruled out, whatever the tally of the sets."""
     verdicts, n = [outcome.verdict for outcome in outcomes.values()], len(outcomes)
     held, failed = verdicts.count(REPLICATED), verdicts.count(REFUTED)
     fair = held + verdicts.count(PARTLY)
     spare = n - int(np.ceil(NEEDED[over] * n))  # sets that may fail
-    too_many = clear_losses > spare
-    verdict = grade(held >= n - spare, 2 * fair >= n, 2 * failed > n or too_many)
-    if swept or (too_many and over == "every"):
-        verdict = REFUTED
+    verdict = REFUTED if refuted else grade(held >= n - spare, 2 * fair >= n, 2 * failed > n)
     counts = [(verdicts.count(v), v) for v in VERDICTS if v in verdicts]
     tally = [f"{counts[0][0]} of {n} {counts[0][1]}", *(f"{c} {v}" for c, v in counts[1:])]
     lines = [f"{name}: {each.reproduced} ({each.verdict})" for name, each in outcomes.items()]
