@@ -54,14 +54,14 @@ def test_the_books_verdicts_and_the_choices_that_decide():
     ]
     assert found.findings["jointly"].decided_by[0] == "a"
     assert (found.together["a"], found.together["d"]) == (2, 1)
-    assert found.held(found.together) == ["always", "nearly always", "jointly"]
+    assert found.held == ["always", "nearly always", "jointly"]
 
 
 def test_the_reading_under_which_most_hold_may_lie_outside_the_sample():
     tried = balanced_sample(CHOICES)
     best = next(reading for reading in every_reading(CHOICES) if reading not in tried)
     found = study({name: lambda r, name=name: 9 if r[name] == best[name] else -9 for name in best})
-    assert found.together == best and len(found.held(best)) == 4
+    assert found.together == best and len(found.held) == 4
 
 
 def test_a_reading_that_the_sample_lacks_is_found_and_listed():
@@ -103,7 +103,9 @@ def test_few_combinations_are_all_run_and_no_two_trials_share_a_seed():
     ]
     readings = Counter(repr(trial.reading) for trial in studies[0].trials["page"])
     assert len(readings) == 12 and set(readings.values()) == {2}
-    trials = [t for each in studies for t in [*each.trials["page"], *each.second_looks]]
+    trials = [
+        t for each in studies for t in [*each.trials["page"], *each.second_looks["page"].made()]
+    ]
     assert len({trial.parameters["seed"] for trial in trials}) == len(trials) > 48
 
 

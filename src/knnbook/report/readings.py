@@ -66,7 +66,7 @@ def show_curves(page: Page, study: Study) -> None:
 
 def show_together(page: Page, study: Study) -> None:
     """The one reading under which most claims hold, and which those are on fresh seeds."""
-    held = study.held(study.together)
+    held = study.held
     page.say(
         f"On fresh seeds, **{len(held)} of the {len(study.findings)}** measured claims are "
         "confirmed under it."
@@ -93,7 +93,7 @@ def show_picker(page: Page, study: Study) -> None:
                 for claim in trials[0].outcomes
             },
             "trials": [_plain(trial) for trial in trials],
-            "again": [_plain(trial) for trial in study.second_looks if trial.page == name],
+            "again": [_plain(trial) for trial in study.second_looks[name].made()],
         }
         for name, trials in study.trials.items()
     ]

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from knnbook.report.choices import (
     is_small,
     part_of,
 )
+from knnbook.report.confirming import SecondLooks
 from knnbook.report.rules import NOT_REPLICATED, PARTLY, REPLICATED, Outcome
 from knnbook.report.together import best_tried, best_values
 from knnbook.report.trials import Trial, candidates, deciding
@@ -26,10 +29,7 @@ ROUNDS = 8  # at most, of all a page's readings, while a tally is too near a bar
 DOUBT = 3  # standard errors; two would stop too soon, since each round is a new chance to
 # Until a second round shows a tally's spread, assume that one run in seven is a coin toss.
 ASSUMED_VARIANCE = 1 / 28
-# Wald's sequential test of a reading that replicates a claim nine times in ten, against one that
-# does so half the time. On fresh seeds it gains a point for each success. The second kind is
-# confirmed about 4 % of the time, and the first dropped about 17 %, which other candidates make up.
-MISS, DROPPED, CONFIRMED = -3, -3, 5
+PLAY_OFF = 2  # seeds that choose between the two guesses at the reading under which most holds
 
 # Given a page and its parameters, the outcome of each of its claims.
 Run = Callable[[str, Reading], Mapping[str, Outcome]]
@@ -64,7 +64,7 @@ class Finding(NamedTuple):
     """What the readings make of one claim."""
 
     verdict: str
-    trials: list[Trial]  # with a run of the confirmed reading, if it had none that replicated
+    trials: list[Trial]  # with a run of the confirmed reading, if no other replicates the claim
     confirmed: Reading | None
     decided_by: list[str]
 
@@ -90,29 +90,21 @@ class Study:
         self.choices, self.pages, self.run, self.seed = choices, pages, run, seed
         self.sample = balanced_sample(choices)
         self.recorded: set[str] = set()  # pages whose trials ``run`` looked up, for want of data
-        self.second_looks: list[Trial] = []
-        self.trials: dict[str, list[Trial]] = {}
+        self.second_looks = {page: SecondLooks(partial(self._again, page)) for page in pages}
+        self.trials = {page: self._round(page, 0) for page in pages}
+        guesses = best_tried(choices, self.trials, self.sample), best_values(choices, self.trials)
+        self.together = max(guesses, key=self._wins)
+        self.held: list[str] = []  # the claims for which ``together`` is confirmed
         self.findings: dict[str, Finding] = {}
         for page in pages:
             self._judge(page, rounds[page] if "seed" in pages[page] else 1)
-        guesses = best_tried(choices, self.trials, self.sample), best_values(choices, self.trials)
-        self.together = max(guesses, key=lambda reading: len(self.held(reading)))
-
-    def held(self, reading: Reading) -> list[str]:
-        """The claims for which a whole reading is confirmed."""
-        return [
-            claim
-            for page, trials in self.trials.items()
-            for claim in trials[0].outcomes
-            if self._confirms(claim, page, reading)
-        ]
-
-    def _looks(self, page: str, reading: Reading) -> list[Trial]:
-        return [t for t in self.second_looks if (t.page, t.reading) == (page, reading)]
 
     def _trial(self, page: str, reading: Reading, *draw: object) -> Trial:
         seed = {"seed": stream(self.seed, *draw)} if "seed" in self.pages[page] else {}
         return Trial(page, reading, reading | seed, self.run(page, reading | seed))
+
+    def _again(self, page: str, reading: Reading, number: int) -> Trial:
+        return self._trial(page, reading, "again", reading, number)
 
     def _round(self, page: str, earlier: int) -> list[Trial]:
         own = [choice for choice in self.choices if choice.parameter in self.pages[page]]
@@ -124,51 +116,50 @@ class Study:
             for number, reading in enumerate(readings, earlier * len(readings))
         ]
 
+    def _wins(self, reading: Reading) -> int:
+        """How many claims a whole reading replicates on its first fresh seeds."""
+        return sum(
+            trial.count_held()
+            for page, looks in self.second_looks.items()
+            for trial in islice(looks.at(part_of(reading, self.pages[page])), PLAY_OFF)
+        )
+
     def _judge(self, page: str, most_rounds: int) -> None:
-        """Run the page's readings, and again on other seeds while any verdict is in doubt."""
-        rounds = [self._round(page, 0)]
+        """Run the page's readings again on other seeds while any verdict is in doubt."""
+        rounds, joint = [self.trials[page]], part_of(self.together, self.pages[page])
         claims = list(rounds[0][0].outcomes)
-        confirmed = {claim: self._search(claim, rounds[0]) for claim in claims}
+        self.held += [claim for claim in claims if self.second_looks[page].confirm(claim, joint)]
+        confirmed = {c: joint if c in self.held else self._search(c, page) for c in claims}
 
         def in_doubt(claim: str) -> bool:
-            bars = [FOUR_IN_FIVE] if confirmed[claim] else [FOUR_IN_FIVE, HALF_FAIR, MOST_REFUTE]
-            return any(bar.is_close(claim, rounds) for bar in bars)
+            others = [HALF_FAIR, MOST_REFUTE] if confirmed[claim] is None else []
+            return any(bar.is_close(claim, rounds) for bar in [FOUR_IN_FIVE, *others])
 
         while len(rounds) < most_rounds and any(map(in_doubt, claims)):
             rounds.append(self._round(page, len(rounds)))
-        self.trials[page] = trials = [trial for each in rounds for trial in each]
-        self.findings |= {claim: _finding(claim, trials, confirmed[claim]) for claim in claims}
+        self.trials[page] = [trial for each in rounds for trial in each]
+        self.findings |= {claim: self._finding(claim, page, confirmed[claim]) for claim in claims}
 
-    def _search(self, claim: str, trials: Sequence[Trial]) -> Trial | None:
-        """A fresh run of the first candidate that is confirmed."""
+    def _search(self, claim: str, page: str) -> Reading | None:
+        """The first candidate that is confirmed. It must replicate once to take the test."""
+        trials, looks = self.trials[page], self.second_looks[page]
         if FOUR_IN_FIVE.is_passed(claim, trials) and not FOUR_IN_FIVE.is_close(claim, [trials]):
             return None
+        did = [trial.reading for trial in trials if trial.replicates(claim)]
         for reading in candidates(claim, trials):
-            if self._confirms(claim, trials[0].page, reading):
-                looks = self._looks(trials[0].page, reading)
-                return next(t for t in looks if t.outcomes[claim].verdict == REPLICATED)
+            hopeful = reading in did or next(looks.at(reading)).replicates(claim)
+            if hopeful and looks.confirm(claim, reading):
+                return reading
         return None
 
-    def _confirms(self, claim: str, page: str, reading: Reading) -> bool:
-        """A run that refutes the claim ends the test at once."""
-        own = part_of(reading, self.pages[page])
-        score = seen = 0
-        while DROPPED < score < CONFIRMED:
-            if seen == len(self._looks(page, own)):
-                self.second_looks.append(self._trial(page, own, "again", own, seen))
-            verdict = self._looks(page, own)[seen].outcomes[claim].verdict
-            if verdict == NOT_REPLICATED or "seed" not in self.pages[page]:
-                return verdict == REPLICATED
-            score, seen = score + (1 if verdict == REPLICATED else MISS), seen + 1
-        return score > 0
-
-
-def _finding(claim: str, trials: list[Trial], confirmed: Trial | None) -> Finding:
-    if FOUR_IN_FIVE.is_passed(claim, trials):
-        return Finding(REPLICATED, trials, None, [])
-    if confirmed is None:
-        fair, refuted = HALF_FAIR.is_passed(claim, trials), MOST_REFUTE.is_passed(claim, trials)
-        return Finding(rules.grade(False, fair, refuted), trials, None, [])
-    held = [trial.reading for trial in trials if trial.outcomes[claim].verdict == REPLICATED]
-    shown = trials if confirmed.reading in held else [*trials, confirmed]
-    return Finding(rules.DEPENDS, shown, confirmed.reading, deciding(claim, trials))
+    def _finding(self, claim: str, page: str, confirmed: Reading | None) -> Finding:
+        trials = shown = self.trials[page]
+        if FOUR_IN_FIVE.is_passed(claim, trials):
+            return Finding(REPLICATED, trials, None, [])
+        if confirmed is None:
+            fair, refuted = (bar.is_passed(claim, trials) for bar in (HALF_FAIR, MOST_REFUTE))
+            return Finding(rules.grade(False, fair, refuted), trials, None, [])
+        if not any(trial.replicates(claim) for trial in trials):
+            looks = self.second_looks[page].at(confirmed)
+            shown = [*trials, next(trial for trial in looks if trial.replicates(claim))]
+        return Finding(rules.DEPENDS, shown, confirmed, deciding(claim, trials))

@@ -19,7 +19,7 @@ def best_values(choices: Sequence[Choice], trials: Trials) -> Reading:
 
     def claims_held(name: str, value: object) -> float:
         pages = ([t for t in run if t.reading.get(name) == value] for run in trials.values())
-        return sum(float(np.mean([_count_held(t) for t in own])) for own in pages if own)
+        return sum(float(np.mean([t.count_held() for t in own])) for own in pages if own)
 
     return {
         choice.parameter: max(choice.default_first, key=partial(claims_held, choice.parameter))
@@ -50,10 +50,6 @@ def best_tried(choices: Sequence[Choice], trials: Trials, sample: Sequence[Readi
         return reading if better is reading else climb(better)
 
     return max(map(climb, sample), key=merit)
-
-
-def _count_held(trial: Trial) -> int:
-    return sum(outcome.verdict == REPLICATED for outcome in trial.outcomes.values())
 
 
 def _merits(trials: Sequence[Trial]) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ from scipy import stats
 from knnbook.report.choices import Reading
 from knnbook.report.rules import REPLICATED, WORST_FIRST, Outcome
 
-CANDIDATES = 3  # readings of each kind, tried and untried, that get a second look for a claim
+TRIED, ALTERED = 4, 2  # of the best readings: how many get a second look as they are, and changed
 DECISIVE = 0.01  # the p-value under which a choice is named as deciding
 MOST_NAMED = 3
 
@@ -23,26 +23,31 @@ class Trial(NamedTuple):
     parameters: Reading  # the reading, and the seed if the page has one
     outcomes: Mapping[str, Outcome]
 
+    def replicates(self, claim: str) -> bool:
+        return self.outcomes[claim].verdict == REPLICATED
+
+    def count_held(self) -> int:
+        return sum(map(self.replicates, self.outcomes))
+
 
 def candidates(claim: str, trials: Sequence[Trial]) -> Iterator[Reading]:
     """The readings most likely to replicate a claim.
 
-    First come the best of those that did. A sample may lack the best reading of all, so the best
-    are then tried with the choices that matter most at their best values, and last with all so.
+    First come those that did best, even if they missed. A sample may lack the best reading of all,
+    so they are then tried with the choices that matter most at their best values, and last with
+    all so.
     """
     standing = _standing(claim, trials)
     by_reading = standing.groupby([repr(trial.reading) for trial in trials]).transform("mean")
-    ranked = [
-        trials[place] for place in by_reading.sort_values(ascending=False, kind="stable").index
-    ]
-    held = [trial for trial in ranked if trial.outcomes[claim].verdict == REPLICATED]
-    yield from _distinct(held)[:CANDIDATES]
+    places = by_reading.sort_values(ascending=False, kind="stable").index
+    ranked = list({repr(trials[place].reading): trials[place].reading for place in places}.values())
+    yield from ranked[:TRIED]
     best = {
         name: max(ranks, key=lambda value: np.mean(ranks[value]))
         for name, ranks in _by_value(standing, trials).items()
     }
     clearest = {name: best[name] for name in list(_p_values(standing, trials))[:MOST_NAMED]}
-    yield from (reading | clearest for reading in _distinct(ranked)[: CANDIDATES - 1])
+    yield from (reading | clearest for reading in ranked[:ALTERED])
     yield best
 
 
@@ -77,7 +82,3 @@ def _p_values(standing: pd.Series, trials: Sequence[Trial]) -> dict[str, float]:
         for name, ranks in _by_value(standing, trials).items()
     }
     return dict(sorted(p_values.items(), key=lambda entry: entry[1]))
-
-
-def _distinct(trials: Sequence[Trial]) -> list[Reading]:
-    return list({repr(trial.reading): trial.reading for trial in trials}.values())
