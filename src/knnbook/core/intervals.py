@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-RESAMPLES = 2000  # leaves 50 beyond each end of an interval
+RESAMPLES = 1000  # leaves 25 beyond each end of an interval
 
 
 class Interval(NamedTuple):

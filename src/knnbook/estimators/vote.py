@@ -45,8 +45,8 @@ def vote(ballots: sparse.csr_array, distances: np.ndarray, y: np.ndarray, n_clas
     n_queries = ballots.shape[0]
     query = np.repeat(np.arange(n_queries), np.diff(ballots.indptr))
     label = y[ballots.indices]
-    totals = np.bincount(query * n_classes + label, ballots.data, n_queries * n_classes)
-    totals = totals.reshape(n_queries, n_classes)
+    totals = np.bincount(label * n_queries + query, ballots.data, n_queries * n_classes)
+    totals = totals.reshape(n_classes, n_queries).T  # NumPy is slow to reduce many short rows
     sums = totals.sum(axis=1, keepdims=True)
     shares = totals / np.where(sums > 0, sums, 1)
     winners = shares.argmax(axis=1)

@@ -155,8 +155,10 @@ class Run:
             searched = self.full if in_full else _searched(self.dataset, stage, self.setup)
             found = searched.train[stage] if training else searched.test[stage]
             rows, cosines, terms = (a[self.trained if training else self.tested] for a in found)
-            cosines = cosines * self.trained[rows]
-            order = np.lexsort((self.places[rows], -cosines))[:, : self.setup.n_neighbors]
+            cosines = np.abs(cosines) * self.trained[rows]
+            # The bits of a float32 with no sign rise with it, so one sort serves both keys.
+            keys = self.places[rows] - (cosines.view(np.int32).astype(np.int64) << 32)
+            order = keys.argsort()[:, : self.setup.n_neighbors]
             rows, cosines = (np.take_along_axis(a, order, axis=1) for a in (rows, cosines))
             self._drawn[stage, training] = Neighbours(rows, cosines, terms)
         return self._drawn[stage, training]
