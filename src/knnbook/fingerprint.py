@@ -67,8 +67,16 @@ def edited(module: str) -> bool:
 
 
 def any_edited(modules: Iterable[str]) -> bool:
-    files = filter(None, map(_file, modules))
-    return any(file.stat().st_mtime_ns != SAVED_AT_IMPORT.get(file) for file in files)
+    files = _files(tuple(modules))
+    try:
+        return any(file.stat().st_mtime_ns != SAVED_AT_IMPORT.get(file) for file in files)
+    except FileNotFoundError:
+        return True
+
+
+@cache
+def _files(modules: tuple[str, ...]) -> list[Path]:
+    return list(filter(None, map(_file, modules)))
 
 
 def sources(code: str) -> dict[str, str]:

@@ -7,7 +7,9 @@ import pytest
 from knnbook.core.intervals import Interval
 from knnbook.report import rules
 from knnbook.report.choices import Choice, balanced_sample, every_reading
+from knnbook.report.confirming import SecondLooks
 from knnbook.report.study import Study
+from knnbook.report.trials import Trial
 
 CHOICES = [
     Choice(name, "", "1", 0, dict.fromkeys(range(size), ""))
@@ -73,6 +75,27 @@ def test_a_reading_that_the_sample_lacks_is_found_and_listed():
     finding = study({"c": effect}).findings["c"]
     assert (finding.verdict, finding.confirmed) == (rules.DEPENDS, best)
     assert finding.counts("c")[rules.REPLICATED] == 1 and len(finding.trials) == 61
+
+
+@pytest.mark.parametrize(("rate", "fewest", "most"), [(0.5, 0, 12), (0.9, 390, 400)])
+def test_how_often_a_reading_is_confirmed(rate, fewest, most):
+    rng = np.random.default_rng(0)
+
+    def run(reading, number):
+        verdict = rules.REPLICATED if rng.random() < rate else rules.NOT_REPLICATED
+        return Trial("page", reading, reading, {"c": rules.Outcome(verdict, "")})
+
+    looks = SecondLooks(run)
+    assert fewest <= sum(looks.confirm("c", {"a": value}) for value in range(400)) <= most
+
+
+def test_a_lone_good_reading_is_found_though_it_often_misses():
+    lone = balanced_sample(CHOICES)[7]
+    nine_in_ten = {"c": lambda r: 1.96 + 1.28 if r == lone else -1}
+    found = [study(nine_in_ten, seed, rounds=1).findings["c"] for seed in range(40)]
+    missed = [each for each in found if not each.trials[7].replicates("c")]
+    assert missed and all(each.confirmed == lone for each in missed)
+    assert sum(each.confirmed == lone for each in found) >= 38
 
 
 def test_only_a_tally_near_a_bar_gets_further_rounds_and_they_steady_it():

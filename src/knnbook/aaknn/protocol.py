@@ -12,7 +12,7 @@ from knnbook.aaknn.baselines import kept_by
 from knnbook.core.splits import Split, check_word, each_split
 from knnbook.core.streams import seeded, stream
 from knnbook.datasets.readers.telling import quoted
-from knnbook.datasets.tables import is_path, load
+from knnbook.datasets.tables import is_path, load, load_kept
 from knnbook.estimators.aaknn.classifier import AAKNNClassifier
 from knnbook.estimators.aaknn.filter import AnnularFilter, seed_centres
 from knnbook.estimators.search import NeighborIndex
@@ -81,7 +81,8 @@ class Reading:
                 raise ValueError(f"{name} must be above 0; got {getattr(self, name)}.")
 
     def splits(self, dataset: str, count: int, seed: int) -> Iterator[Split]:
-        (X, labels), own = load(dataset), stream(seed, "splits", dataset)
+        X, labels = (load if is_path(dataset) else load_kept)(dataset)
+        own = stream(seed, "splits", dataset)
         splits = each_split(X, labels, count, own, self.scaling, self.scaled_on, self.sampling)
         if not is_path(dataset):
             return splits

@@ -66,9 +66,10 @@ def bootstrap(differences: ArrayLike, seed: int = 0) -> Interval:
 
 def resamples(n: int, seed: int) -> np.ndarray:
     """How often each of n units is drawn in each resample. The first row is the sample itself."""
-    rng, counts = np.random.default_rng(seed), np.ones((1 + RESAMPLES, n))
-    for row in counts[1:]:
-        row[:] = np.bincount(rng.integers(n, size=n), minlength=n)
+    drawn = np.random.default_rng(seed).integers(n, size=(RESAMPLES, n), dtype=np.uint32)
+    counts = np.ones((1 + RESAMPLES, n), np.uint8)  # a unit is drawn about once
+    for row, units in zip(counts[1:], drawn, strict=True):
+        row[:] = np.bincount(units, minlength=n)
     return counts
 
 

@@ -1,7 +1,7 @@
 """The numeric data sets, as feature matrices and labels."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,10 @@ def load(name: str) -> Labelled:
             f"{', '.join(_LOADERS)}."
         )
     return np.ascontiguousarray(X, dtype=float), np.asarray(y).ravel()
+
+
+# For experiments, which read a set of the book's many times and never change it.
+load_kept = cache(load)
 
 
 def _label_last(name: str, **options: Any) -> Labelled:

@@ -12,7 +12,7 @@ from sklearn.preprocessing import minmax_scale, normalize
 
 from knnbook.cache import cached
 from knnbook.datasets import load, synthetic
-from knnbook.datasets.tables import Labelled, is_path
+from knnbook.datasets.tables import Labelled, is_path, load_kept
 from knnbook.estimators.kls3c.clusterer import KLS3C, by_rows, symmetrised
 from knnbook.estimators.search import NeighborIndex
 from knnbook.estimators.simplex import simplex_codes
@@ -33,7 +33,6 @@ _GENERATORS: dict[str, Callable[..., Labelled]] = {
     name: getattr(synthetic, name) for name in [*synthetic.NOISE, "rotated_subspaces"]
 }
 _SCALINGS = {"none": np.asarray, "min-max": minmax_scale, "unit length": normalize}
-_load = cache(load)
 
 Setting = dict[str, Any]  # such as {"k": 7, "lam": 1}
 
@@ -72,7 +71,7 @@ def is_drawn(dataset: str, choice: str = "", **_: Any) -> bool:
 
 def faces(seed: int, choice: str = "brightest", people: int = 20, images: int = 10) -> Labelled:
     """Some images of each of the first people in Extended Yale B."""
-    (X, y), rng = _load("yaleb"), np.random.default_rng(seed)
+    (X, y), rng = load_kept("yaleb"), np.random.default_rng(seed)
     rows: list[int] = []
     for person in np.unique(y)[:people]:
         own = np.flatnonzero(y == person)

@@ -26,7 +26,7 @@ from knnbook.report.trials import Trial, candidates, deciding
 
 FEWEST_TRIALS = 20  # a page with fewer readings runs each on several seeds
 ROUNDS = 8  # at most, of all a page's readings, while a tally is too near a bar to call
-DOUBT = 3  # standard errors; two would stop too soon, since each round is a new chance to
+DOUBT = 2.5  # standard errors; two would stop too soon, since each round is a new chance to
 # Until a second round shows a tally's spread, assume that one run in seven is a coin toss.
 ASSUMED_VARIANCE = 1 / 28
 PLAY_OFF = 2  # seeds that choose between the two guesses at the reading under which most holds

@@ -89,8 +89,8 @@ def _results(
     # two halves of the list take turns.
     half = (len(untimed) + 1) // 2
     turns = [untimed[i] for i in sorted(range(len(untimed)), key=lambda i: i % half)]
-    # The longest first, so that none ends alone: the one marked so, and then the other studies.
-    turns.sort(key=lambda run: ("knnbook_longest" not in run.notebook.metadata, not run.is_study))
+    # The studies take longest, so they go first, and the other pages fill the time beside the last.
+    turns.sort(key=lambda run: not run.is_study)
     groups = [
         {run: _job(run, settings) for run in group}
         for group in (turns, *([run] for run in runs if run.timed))

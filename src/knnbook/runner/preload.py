@@ -9,7 +9,7 @@ from importlib import import_module
 LIBRARIES = [
     *("IPython", "matplotlib.pyplot", "matplotlib.backends.backend_agg", "papermill", "seaborn"),
     *("scipy.io", "sklearn.cluster", "sklearn.datasets", "sklearn.feature_extraction.text"),
-    *("sklearn.model_selection", "sklearn.neighbors"),
+    *("sklearn.model_selection", "sklearn.neighbors", "clevercsv", "filelock"),
 ]
 
 gc.disable()  # imports leave little garbage, and looking for it takes a tenth of their time
