@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knnbook.core.intervals import bootstrap, lead, over_splits
+from knnbook.core.intervals import Interval, bootstrap, lead, over_splits
 
 
 def test_the_corrected_interval_by_hand():
@@ -19,3 +19,8 @@ def test_the_bootstrap_agrees_with_the_normal_interval():
 def test_a_lead_compares_the_nearest_of_each_group():
     scores = pd.DataFrame({"a": [9, 9], "b": [5, 7], "c": [4, 6], "d": [0, 0]})
     assert tuple(lead(scores, ["a", "b"], ["c", "d"])) == (1, 1, 1)
+
+
+def test_an_end_just_below_zero_keeps_its_sign():
+    assert str(Interval(0.5, -0.02, 1)) == "+0.5 [−0.0, +1.0]"
+    assert str(Interval(-1e-15, -0.0, 1)) == "+0.0 [+0.0, +1.0]"

@@ -25,8 +25,9 @@ class Interval(NamedTuple):
         return Interval(self.mean, *(self.mean + factor * (end - self.mean) for end in self[1:]))
 
     def __str__(self) -> str:
-        spread = "" if self.low == self.high else f" [{self.low:+z.1f}, {self.high:+z.1f}]"
-        return f"{self.mean:+z.1f}{spread}".replace("-", "−")
+        # An end just below zero keeps its sign, which may decide a verdict. Mere rounding does not.
+        mean, low, high = (f"{round(value, 9) or 0:+.1f}".replace("-", "−") for value in self)
+        return mean if self.low == self.high else f"{mean} [{low}, {high}]"
 
 
 def over_splits(differences: ArrayLike, test_share: float = 0.3) -> Interval:

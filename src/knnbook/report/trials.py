@@ -10,7 +10,7 @@ from scipy import stats
 from knnbook.report.choices import Reading
 from knnbook.report.rules import REPLICATED, WORST_FIRST, Outcome
 
-TRIED, ALTERED = 4, 2  # of the best readings: how many get a second look as they are, and changed
+TRIED, ALTERED = 8, 2  # of the best readings: how many get a second look as they are, and changed
 DECISIVE = 0.01  # the p-value under which a choice is named as deciding
 MOST_NAMED = 3
 
@@ -59,10 +59,14 @@ def deciding(claim: str, trials: Sequence[Trial]) -> list[str]:
 
 
 def _standing(claim: str, trials: Sequence[Trial]) -> pd.Series:
-    """Each run's rank: by its verdict, and then by its margin."""
+    """Each run's rank: by its verdict, and then by the margin of its estimate.
+
+    A large lead with a wide interval is more likely to pass on other seeds than no lead at all.
+    """
     outcomes = [trial.outcomes[claim] for trial in trials]
     grades = [WORST_FIRST.index(outcome.verdict) for outcome in outcomes]
-    margins = stats.rankdata(np.nan_to_num([each.margin for each in outcomes], nan=-np.inf))
+    hopes = [each.margin + (each.high - each.low) / 2 for each in outcomes]
+    margins = stats.rankdata(np.nan_to_num(hopes, nan=-np.inf))
     return pd.Series(len(trials) * np.array(grades) + margins).rank()
 
 

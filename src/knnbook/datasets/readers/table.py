@@ -104,7 +104,7 @@ def read_table(
         raise InputError(f"{path.name} has no rows of data.")
     cells.columns = _names(names)
     found = f"The header is row {start}." if named else "It has no header."
-    notes.append(f"{found} If that is wrong, give `header`: a row's number, or 0 for none.")
+    notes.append(f"{found} If that is wrong, set header to a row's number, or 0 for none.")
     check_limit(path, len(cells), "rows")
     return Table(path, cells, notes, separator, encoding)
 
