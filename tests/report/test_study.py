@@ -91,7 +91,7 @@ def test_how_often_a_reading_is_confirmed(rate, fewest, most):
 
 def test_a_lone_good_reading_is_found_though_it_often_misses():
     lone = balanced_sample(CHOICES)[7]
-    nine_in_ten = {"c": lambda r: 1.96 + 1.28 if r == lone else -1}
+    nine_in_ten = {"c": lambda r: 1.96 + 1.28 if lone.items() <= r.items() else -1}
     found = [study(nine_in_ten, seed, rounds=1).findings["c"] for seed in range(40)]
     missed = [each for each in found if not each.trials[7].replicates("c")]
     assert any(each.confirmed == lone for each in missed)
