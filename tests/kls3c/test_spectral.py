@@ -22,6 +22,18 @@ def test_the_embedding_spans_the_lowest_eigenvectors(n, k, c, normalised):
     np.testing.assert_allclose(places[place] @ places[place].T, lowest @ lowest.T, atol=1e-6)
 
 
+def test_a_graph_on_which_the_quick_eigensolver_fails_is_still_embedded(monkeypatch):
+    graph = baselines.knn_graph(synthetic.moons(15, noise=0.2, seed=8)[0], 8)
+    expected = spectral.embed(graph, 3, True).places
+
+    def fail(*_, **__):
+        raise linalg.LinAlgError("1 eigenvectors failed to converge.")
+
+    monkeypatch.setattr(spectral.linalg, "eigh", fail)
+    found = spectral.embed(graph, 3, True).places
+    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-9)
+
+
 def test_surplus_pieces_stay_whole_and_are_grouped_by_chance():
     graph = sparse.csr_array(np.kron(np.eye(6), 1 - np.eye(3)))
     runs = spectral.cluster(spectral.embed(graph, 2, True), 2, False, runs=10, seed=0)

@@ -42,13 +42,22 @@ def embed(graph: sparse.csr_array, c: int, normalised: bool) -> Embedding:
         return Embedding(own, piece, pieces)
     root = np.sqrt(mass)[:, None]
     if n <= FEW * c or graph.nnz >= FULL * n * n:
-        laplacian = (np.diag(degrees) - graph.toarray()) / root / root.T
-        # The default driver can return no vectors where an eigenvalue is repeated.
-        vectors = linalg.eigh(laplacian, subset_by_index=[0, c - 1], driver="evx")[1]
+        vectors = _lowest((np.diag(degrees) - graph.toarray()) / root / root.T, c)
     else:
         known = own[piece] * root
         vectors = np.hstack([known, _next_lowest(graph, degrees, mass, known, c - pieces)])
     return Embedding(np.ascontiguousarray(vectors / root), np.arange(n), pieces)
+
+
+def _lowest(laplacian: np.ndarray, count: int) -> np.ndarray:
+    """LAPACK's quick drivers, for a few eigenvectors, can fail where an eigenvalue is repeated.
+
+    The default one then returns no vectors. This one raises an error, and does so very seldom.
+    """
+    try:
+        return linalg.eigh(laplacian, subset_by_index=[0, count - 1], driver="evx")[1]
+    except linalg.LinAlgError:
+        return np.linalg.eigh(laplacian).eigenvectors[:, :count]
 
 
 def _next_lowest(
