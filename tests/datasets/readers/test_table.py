@@ -275,7 +275,7 @@ HEADLESS = {
 def test_a_table_with_no_header_keeps_every_row(tmp_path, name):
     table = read(tmp_path, text("\t", HEADLESS[name]))
     assert body(table) == HEADLESS[name] and table.cells.columns[0] == "column 1"
-    assert "`header`" in table.notes[-1]
+    assert "set header to" in table.notes[-1]
 
 
 @pytest.mark.parametrize(
