@@ -56,7 +56,7 @@ class _Notebook:
 
     def trial(self, parameters: Reading) -> dict[str, Outcome]:
         key = json.dumps(parameters, ensure_ascii=False)
-        if self.missing is None:
+        if self.missing is None and key not in self.trials:  # a page with no seed is asked again
             try:
                 self.trials[key] = self._run(parameters)
             except DataUnavailable as error:
