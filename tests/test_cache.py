@@ -45,6 +45,18 @@ def test_writing_keeps_the_mode_and_the_link(tmp_path):
     assert file.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.parametrize(("given", "closed"), [(0o600, 0o077), (0o640, 0o007), (0o700, 0o177)])
+def test_a_new_file_is_as_private_as_its_sources(tmp_path, given, closed):
+    public, private = tmp_path / "public.csv", tmp_path / "private.csv"
+    public.touch()
+    private.touch(given)
+    write_whole(tmp_path / "open.csv", b"new", [public])
+    write_whole(tmp_path / "closed.csv", b"new", [public, private])
+    usual = public.stat().st_mode
+    assert (tmp_path / "open.csv").stat().st_mode == usual
+    assert (tmp_path / "closed.csv").stat().st_mode == usual & ~closed
+
+
 def test_what_is_not_a_plain_file_is_not_replaced(tmp_path):
     os.mkfifo(tmp_path / "pipe.csv")
     with pytest.raises(PermissionError, match="pipe.csv"):

@@ -5,8 +5,9 @@ import errno
 import os
 import pickle
 import shutil
+import stat
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,10 +19,11 @@ from knnbook.paths import cache_folder
 T = TypeVar("T")
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, made_from: Iterable[Path] = ()) -> None:
     """Write under a temporary name and rename, so that no reader sees half a file.
 
-    A file that is there already keeps its permissions, and a link to it stays a link.
+    A file that is there already keeps its permissions, and a link to it stays a link. A new one
+    is closed to all who may not read the files or folders that it was ``made_from``.
     """
     target = path.resolve()
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
@@ -29,7 +31,7 @@ def write_whole(path: Path, content: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        partial.touch()
+        partial.touch(_shared_mode(made_from))
         if target.exists():
             with contextlib.suppress(PermissionError, AttributeError):  # Windows has no groups
                 os.chown(partial, -1, target.stat().st_gid)
@@ -40,6 +42,16 @@ def write_whole(path: Path, content: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _shared_mode(sources: Iterable[Path]) -> int:
+    mode = 0o666
+    for source in sources:
+        state = source.stat()
+        if not state.st_mode & stat.S_IROTH:  # its group may read on, if the new file will have it
+            in_our_group = state.st_mode & stat.S_IRGRP and state.st_gid == os.getegid()
+            mode &= 0o660 if in_our_group else 0o600
+    return mode
 
 
 def cached(module: str, key: object, compute: Callable[[], T], not_before: float = 0) -> T:
