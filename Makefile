@@ -2,10 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 
-.PHONY: book pdf lab test lint check-site check-pdf check-manual benchmark lock install readable-diffs
+.PHONY: book study pdf lab test lint check-site check-pdf check-manual benchmark lock install readable-diffs
 
 book: install
 	$(BIN)/jupyter-book build . -W
+
+# Measures every claim under its readings again, and rewrites the record that a build reads.
+study: install
+	$(BIN)/knnbook study
 
 # Needs Chromium or Chrome.
 pdf: book

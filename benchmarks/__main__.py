@@ -6,7 +6,7 @@ import click
 import pandas as pd
 
 from benchmarks import build, classify, cluster, simplex, text
-from knnbook.fingerprint import versions
+from knnbook.keys import versions
 from knnbook.paths import root
 from knnbook.report.machine import describe
 
@@ -18,7 +18,7 @@ JOBS = {
     "svm": text.over_svm,
     "waits": build.waits,
     "imports": build.imports,
-    "batch": build.batch,
+    "study": build.study,
     "rebuild": build.rebuild,
 }
 

@@ -1,4 +1,4 @@
-"""Whole commands: the batch against stock papermill, builds, and what a new user waits for."""
+"""Whole commands: builds, the study, and what a new user waits for."""
 
 import os
 import shutil
@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -23,28 +22,21 @@ FIRST_TEXT = (
 )
 
 
-def _commands(commands: list[list], scratch: Path) -> Row:
-    """Two at a time. Nothing is measured or compiled yet, but by earlier ones in ``scratch``."""
+def _timed(command: list, scratch: Path) -> Row:
+    """Nothing is measured or compiled yet, but by earlier commands in ``scratch``."""
     caches = {"KNNBOOK_CACHE": str(scratch / "cache"), "NUMBA_CACHE_DIR": str(scratch / "numba")}
     caches["PYTHONPATH"] = str(scratch / "src")  # a copy of the package, if one has been made
     run = partial(subprocess.run, env=os.environ | caches, check=True, capture_output=True)
-    with ThreadPoolExecutor(2) as pool:
-        return {"seconds": clock(lambda: list(pool.map(run, commands)))[0]}
+    return {"seconds": clock(lambda: run(command))[0]}
 
 
-def batch() -> Iterator[Row]:
-    """The pages of one paper: from nothing, and then with their tables cached, as after an edit."""
-    figures = [path for path in select(root(), ["kls3c"]) if path.name.startswith("fig")]
-    items = [f"{path.parent.name}/{path.stem}" for path in figures]
-    for method in ("knnbook", "papermill, two jobs"):
-        with tempfile.TemporaryDirectory() as folder:
-            for state in ("cold", "cached"):
-                commands = [[BIN / "papermill", path, Path(folder, path.name)] for path in figures]
-                if method == "knnbook":
-                    out = Path(folder, state)
-                    commands = [[BIN / "knnbook", "run", *items, "--jobs", "2", "--out", out]]
-                labels = {"input": f"figures, {state}", "size": len(figures), "method": method}
-                yield labels | _commands(commands, Path(folder))
+def study() -> Iterator[Row]:
+    """In a copy of the book, so that the record stays as it is."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(root() / "data", Path(folder, "data"))
+        shutil.copy(root() / "_config.yml", folder)
+        command = ["env", f"KNNBOOK_ROOT={folder}", BIN / "knnbook", "study"]
+        yield {"input": "the study", "method": "cold study"} | _timed(command, Path(folder))
 
 
 def rebuild() -> Iterator[Row]:
@@ -62,7 +54,7 @@ def rebuild() -> Iterator[Row]:
             if file:
                 file.write_bytes(file.read_bytes() + b"\n")
             labels = {"input": "the book", "size": len(select(root())), "method": method}
-            yield labels | _commands([command], Path(folder))
+            yield labels | _timed(command, Path(folder))
 
 
 def waits() -> Iterator[Row]:
@@ -85,7 +77,7 @@ def waits() -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             for method in ("first time", "second time"):
                 out = ["--out", Path(folder, method)] if "/" in name else []
-                yield {"input": name, "method": method} | _commands([command + out], Path(folder))
+                yield {"input": name, "method": method} | _timed(command + out, Path(folder))
 
 
 def imports() -> Iterator[Row]:

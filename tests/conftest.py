@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -12,6 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from knnbook.cli import main
 from knnbook.datasets.readers.table import Table
+from knnbook.paths import PACKAGE
+from knnbook.report.facts import Facts
 
 ROOT = Path(__file__).parents[1]
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -40,6 +44,15 @@ class Book:
     def knnbook(self, *arguments):
         return CliRunner().invoke(main, arguments, catch_exceptions=False)
 
+    def command(self, *arguments, **variables):
+        """The same in a new process, which imports the ``package`` fixture's copy."""
+        options = {"capture_output": True, "text": True, "env": os.environ | variables}
+        return subprocess.run([Path(sys.executable).with_name("knnbook"), *arguments], **options)
+
+    def facts(self, pattern):
+        (path,) = self.root.glob(pattern)
+        return Facts.of(nbformat.read(path, 4))
+
     def outputs(self, pattern):
         (path,) = self.root.glob(pattern)
         return nbformat.read(path, 4).cells[-1].outputs
@@ -60,6 +73,26 @@ def book(tmp_path, monkeypatch):
     monkeypatch.chdir(book.root)
     monkeypatch.delenv("KNNBOOK_MIRROR", raising=False)
     return book
+
+
+@pytest.fixture
+def package(tmp_path, monkeypatch):
+    """A copy of the package that a test may edit, and that new processes import."""
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "src"))
+    return shutil.copytree(PACKAGE, tmp_path / "src/knnbook")
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """Each output of a page: its bundle, and the facts that it told."""
+    outputs = []
+
+    def display(bundle, raw, metadata=None):
+        outputs.append((bundle, Facts.of_output({"metadata": metadata or {}})))
+
+    for module in ("page", "facts"):
+        monkeypatch.setattr(f"knnbook.report.{module}.display", display)
+    return outputs
 
 
 @pytest.fixture(autouse=True)

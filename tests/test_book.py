@@ -1,6 +1,7 @@
 """The book's sources are complete, and keep to its conventions."""
 
 import ast
+import inspect
 import re
 import subprocess
 import sys
@@ -8,10 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from knnbook.report.choices import load_choices
-from knnbook.report.claims import load_claims
-from knnbook.runner.contents import listed, select, studied_pages
-from knnbook.runner.notebooks import code_of, defaults, evidence_code, facts, on_its_example, read
+from knnbook.core.choices import load_choices
+from knnbook.keys import digest
+from knnbook.report.facts import Facts
+from knnbook.runner.contents import listed, select
+from knnbook.runner.notebooks import code_of, defaults, on_its_example, read
+from knnbook.study import record
+from knnbook.study.claims import load_claims, studied_claims
+from knnbook.study.evidence import functions_of
 
 ROOT = Path(__file__).parents[1]
 PAPERS = {"aaknn": (6, 0), "kls3c": (18, 4), "mdp3wd": (9, 2)}  # figures and tables
@@ -31,7 +36,15 @@ def test_a_notebook_is_clean_and_uses_each_parameter(path):
     cells = [cell for cell in read(path).cells if cell.cell_type == "code"]
     assert not any(cell.outputs or cell.execution_count for cell in cells)
     assert ["parameters" in cell.metadata.get("tags", []) for cell in cells].count(True) == 1
-    assert set(defaults(path)) - names_read(code_of(read(path), path.stem)) == set()
+    code, choices = code_of(read(path), path.stem), ()
+    if function := functions_of(path.parent.name).get(item_of(path)):
+        choices = function.choices
+    assert set(defaults(path)) - names_read(code) - set(choices) == set()
+    assert ("timed=True" in code) == read(path).metadata.get("knnbook_timed", False)
+
+
+def item_of(path):
+    return path.stem.split("_")[0] if re.match(r"[a-z]+\d", path.stem) else path.stem
 
 
 def names_read(code):
@@ -55,7 +68,7 @@ def test_a_real_page_runs_under_plain_papermill(tmp_path):
     source, result = ROOT / "notebooks/kls3c/fig04_moons.ipynb", tmp_path / "out.ipynb"
     papermill = Path(sys.executable).with_name("papermill")
     subprocess.run([papermill, source, result, "-p", "noise", "0.5"], check=True)
-    (results,) = facts(read(result), "results")
+    results = Facts.of(read(result)).results
     # At the page's own noise the claim holds, so this also shows that the parameter arrived.
     assert {r["id"]: r["verdict"] for r in results}["kls3c-moons_need_knn"] == "not replicated"
 
@@ -67,18 +80,21 @@ def test_a_page_for_private_files_knows_its_example(path):
 
 
 @pytest.mark.parametrize("paper", PAPERS)
-def test_each_choice_is_a_parameter_with_our_default(paper):
-    pages, choices = studied_pages(ROOT, paper), load_choices(paper, ROOT)
-    assert choices
-    for choice in choices:
-        own = [defaults(page) for page in pages if choice.parameter in defaults(page)]
-        assert {parameters[choice.parameter] for parameters in own} == {choice.default}, choice
+def test_a_studied_notebook_has_the_defaults_of_its_choices_and_of_its_function(paper):
+    declared = {choice.parameter: choice.default for choice in load_choices(paper, ROOT)}
+    functions = functions_of(paper)
+    assert functions.keys() == studied_claims(paper).keys()
+    assert {name for each in functions.values() for name in each.choices} == declared.keys()
+    notebooks = {item_of(path): path for path in select(ROOT, [paper])}
+    for item, studied in functions.items():
+        own, code = defaults(notebooks[item]), code_of(read(notebooks[item]), item)
+        assert {n: own[n] for n in own if n in declared} == studied.reading(declared), item
+        for name, keyword in list(inspect.signature(studied.function).parameters.items())[2:]:
+            assert f"{name}={name}" in code, (item, name)
+            assert name == "seed" or digest(own[name]) == digest(keyword.default), (item, name)
 
 
 @pytest.mark.parametrize("paper", PAPERS)
-def test_each_choice_of_a_page_reaches_its_evidence(paper):
-    names = {choice.parameter for choice in load_choices(paper, ROOT)}
-    for page in studied_pages(ROOT, paper):
-        code = evidence_code(page)
-        assert names & defaults(page).keys() <= names_read(code), page.stem
-        assert "timed=True" not in code and "page.figure" not in code, page.stem
+def test_the_recorded_study_is_whole_under_todays_rules(paper):
+    recorded = record.read(paper, 0)
+    assert recorded.study().findings and recorded.together and not recorded.cut_short

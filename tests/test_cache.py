@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from knnbook.cache import cached, write_whole
+from knnbook.cache import KEPT, cached, folder_of, write_whole
 
 MODULE = "knnbook.paths"
 
@@ -30,10 +30,20 @@ def test_one_caller_computes_while_the_others_wait():
         assert list(pool.map(lambda _: cached(MODULE, "key", compute), range(4))) == [1] * 4
 
 
-def test_an_entry_from_before_a_given_time_is_computed_again():
+def test_force_sets_aside_what_was_stored_before_it(monkeypatch):
     cached(MODULE, "key", lambda: 1)
-    assert cached(MODULE, "key", lambda: 2, time.time() - 60) == 1
-    assert cached(MODULE, "key", lambda: 3, time.time() + 60) == 3
+    for moment, expected in ((time.time() - 60, 1), (time.time() + 60, 2)):
+        monkeypatch.setenv("KNNBOOK_FORCED_AT", str(moment))
+        assert cached(MODULE, "key", lambda: 2) == expected
+
+
+def test_the_results_of_other_code_stay_until_they_have_long_been_unused():
+    in_use, forgotten = (folder_of(MODULE).with_name(name) for name in ("in use", "forgotten"))
+    for folder, age in ((in_use, KEPT / 2), (forgotten, 2 * KEPT)):
+        folder.mkdir()
+        os.utime(folder, (time.time() - age,) * 2)
+    cached(MODULE, "key", lambda: 1)
+    assert in_use.exists() and not forgotten.exists()
 
 
 def test_writing_keeps_the_mode_and_the_link(tmp_path):

@@ -4,20 +4,27 @@ import ast
 import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from knnbook.paths import PACKAGE
 
-PLUMBING = {"cache", "fingerprint", "paths"}
-MACHINERY = {"report", "runner", "site", "cli", "build"}
+PLUMBING = {"cache", "errors", "keys", "paths", "workers"}
+MACHINERY = {"study", "report", "runner", "site", "cli"}
 MAY_IMPORT = {
     **dict.fromkeys(PLUMBING, PLUMBING),
     "estimators": set(),
     "datasets": PLUMBING,
-    "core": set(),
-    **dict.fromkeys(MACHINERY, MACHINERY | PLUMBING | {"datasets", "core"}),
+    "core": {"paths"},
+    **dict.fromkeys(["site", "cli"], MACHINERY | PLUMBING | {"datasets", "core"}),
+    "study": PLUMBING | {"datasets", "core"},
+    "report": PLUMBING | {"study", "datasets", "core"},
+    "runner": PLUMBING | {"report", "study", "datasets", "core"},
     "your_data": MACHINERY | PLUMBING | {"estimators", "datasets", "core"},
 }
 # Every other folder is a replication, which may import these, and no other replication.
@@ -63,7 +70,18 @@ def test_the_machinery_knows_no_paper_by_name(paper):
         assert paper not in (PACKAGE / file).read_text(encoding="utf-8"), file
 
 
-def test_estimators_load_no_plotting_or_notebook_code():
-    code = "from knnbook import *; import sys; print(*sys.modules)"
+@pytest.mark.parametrize("names", ["knnbook import *", "knnbook.study import checking, running"])
+def test_the_estimators_and_the_study_load_no_plotting_or_notebook_code(names):
+    code = f"from {names}; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "seaborn", "IPython", "papermill", "sphinx"} & set(loaded)
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((PACKAGE.parents[1] / "pyproject.toml").read_text())["project"]
+    lines = [*project["dependencies"], *sum(project["optional-dependencies"].values(), [])]
+    declared = {canonicalize_name(Requirement(line).name) for line in lines}
+    used = {name.partition(".")[0] for file in FILES for name in imported(file)}
+    providers = packages_distributions()
+    for library in used - sys.stdlib_module_names - {"knnbook"}:
+        assert declared & set(map(canonicalize_name, providers[library])), library

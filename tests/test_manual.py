@@ -22,9 +22,9 @@ VARIABLES["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.enviro
 if mirror := os.environ.get("KNNBOOK_MIRROR"):
     VARIABLES["KNNBOOK_MIRROR"] = os.path.abspath(mirror)
 
-# The targets are the Makefile's, which has its own tests. The other two take many minutes: the
-# tests of the runner try both on small books.
-NOT_RUN = re.compile(r"make |source \.venv/|knnbook build |knnbook run .*open_points")
+# The targets are the Makefile's, which has its own tests. The others take many minutes: the
+# tests of the runner try them on small books.
+NOT_RUN = re.compile(r"make |source \.venv/|knnbook (build|study) |knnbook run .*open_points")
 BLOCK = re.compile(r"(?s)(?:Save this as `([\w.]+)`[^`]*)?\n```(sh|python)\n(.*?)```")
 
 pytestmark = pytest.mark.site

@@ -84,6 +84,7 @@ def test_without_a_browser_it_says_how_to_get_one(book, monkeypatch, tmp_path):
     for name in ("index", "verdicts", "references", "built_from"):
         book.write(f"_build/html/{name}.html", '<article class="bd-article"><h1>A</h1><p>B</p>')
     monkeypatch.setattr("knnbook.site.pdf.BROWSERS", [])
+    monkeypatch.setattr("knnbook.site.pdf.CHANNELS", [])
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     result = book.knnbook("pdf")
     assert result.exit_code == 1 and "playwright install chromium" in result.output

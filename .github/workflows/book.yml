@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -26,7 +27,7 @@ jobs:
 
   publish:
     # Skipped until Settings > Pages > Source is set to "GitHub Actions".
-    if: github.event_name == 'push' && github.event.repository.has_pages
+    if: github.ref == 'refs/heads/main' && github.event.repository.has_pages
     needs: build
     runs-on: ubuntu-latest
     concurrency: pages

@@ -14,6 +14,7 @@
   question: α, if it is fixed
   section: "2.1"
   default: 0.75
+  when: {thresholds: [fixed]}
   values:
     0.6: A clear majority, so three neighbours of four nearly always suffice.
     0.75: Three votes in four. Weighted by cosine, three neighbours then suffice about half the time.
@@ -23,6 +24,7 @@
   question: β, if it is fixed
   section: "2.1"
   default: 0.4
+  when: {thresholds: [fixed]}
   values:
     0.3: Four neighbours give at least 0.25, so NEG holds little but four-way splits.
     0.4: Between a four-way and a two-way split.

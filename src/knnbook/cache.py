@@ -6,6 +6,7 @@ import os
 import pickle
 import shutil
 import stat
+import time
 import uuid
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -13,10 +14,11 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from knnbook import fingerprint
+from knnbook import keys
 from knnbook.paths import cache_folder
 
 T = TypeVar("T")
+KEPT = 7 * 24 * 3600  # seconds since their last use; the other code may be another checkout's
 
 
 def write_whole(path: Path, content: bytes, made_from: Iterable[Path] = ()) -> None:
@@ -54,24 +56,32 @@ def _shared_mode(sources: Iterable[Path]) -> int:
     return mode
 
 
-def cached(module: str, key: object, compute: Callable[[], T], not_before: float = 0) -> T:
-    """The value that the code of ``module`` gives for ``key``, computed by one process for all.
-
-    Storing a value removes those of the module's earlier code. One stored before the time
-    ``not_before`` is computed again.
-    """
-    code = fingerprint.of_module(module)
-    if fingerprint.edited(module):  # this process may be running other code than the files hold
+def cached(module: str, key: object, compute: Callable[[], T]) -> T:
+    """The value that the code of ``module`` gives for ``key``, computed by one process for all."""
+    if keys.edited(module):
         return compute()
-    folder = cache_folder(f"{module}/{code}")
-    path = folder / f"{fingerprint.digest(key)}.pickle"
+    path = folder_of(module) / f"{keys.digest(key)}.pickle"
     with FileLock(path.with_suffix(".lock")):
         with contextlib.suppress(FileNotFoundError, EOFError, pickle.UnpicklingError):
-            if path.stat().st_mtime >= not_before:
+            if is_usable(path):
                 return pickle.loads(path.read_bytes())
         value = compute()
-        if not fingerprint.edited(module):
-            for superseded in set(folder.parent.iterdir()) - {folder}:
-                shutil.rmtree(superseded, ignore_errors=True)
+        if not keys.edited(module):
             write_whole(path, pickle.dumps(value))
         return value
+
+
+def is_usable(entry: Path) -> bool:
+    """Under ``--force``, only what was stored since the command began is."""
+    return entry.stat().st_mtime >= float(os.environ.get("KNNBOOK_FORCED_AT", 0))
+
+
+def folder_of(module: str) -> Path:
+    """Where the results of the module's present code go. Those of other code go once unused."""
+    folder = cache_folder(f"{module}/{keys.of_module(module)}")
+    os.utime(folder)
+    for other in folder.parent.iterdir():
+        with contextlib.suppress(FileNotFoundError):  # another process is clearing up too
+            if other.stat().st_mtime < time.time() - KEPT:
+                shutil.rmtree(other, ignore_errors=True)
+    return folder

@@ -1,17 +1,18 @@
 """The ``knnbook`` command. Each part imports what it needs, so that help comes at once."""
 
-import gc
+import io
 import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import click
 
 from knnbook.cache import write_whole
+from knnbook.errors import BuildError
 from knnbook.paths import root, shipped_sources
-from knnbook.runner.errors import OLD_BOOK, BuildError
 
 Pairs = tuple[tuple[str, str], ...]
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -27,12 +28,8 @@ class _Commands(click.Group):
 
 
 def _is_our_book(folder: Path) -> bool:
-    """Whether this release can build it. One that an older release wrote is an error."""
     config = folder / "_config.yml"
-    settings = config.read_bytes() if config.is_file() else b""
-    if b"knnbook.build.extension" in settings:
-        raise BuildError(f"{folder}: {OLD_BOOK}")
-    return b"knnbook.site.extension" in settings
+    return config.is_file() and b"knnbook.site.extension" in config.read_bytes()
 
 
 def _book() -> Path:
@@ -45,6 +42,8 @@ def _book() -> Path:
 @click.version_option(package_name="knnbook")
 def main() -> None:
     """Run and build a replication of three nearest-neighbour papers."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no λ
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command()
@@ -68,13 +67,10 @@ def run(
 
     An ITEM is a paper's folder, or a notebook's prefix (PAPER/fig10).
     """
-    gc.disable()  # imports leave little garbage, and looking for it takes a tenth of their time
     from knnbook.runner import answers, batch, standalone, sweep
     from knnbook.runner.contents import select
     from knnbook.runner.runs import book_runs
 
-    gc.freeze()
-    gc.enable()
     if fixed or grid or root().name == "_book":  # never write into an installed package
         out = out or Path("runs")
     if out and out.resolve().is_relative_to((root() / "notebooks").resolve()):
@@ -85,26 +81,73 @@ def run(
         runs = book_runs(_book(), items, out)
     for each in runs:
         standalone.check_place(each)
+    if force:
+        _set_caches_aside()
     failures = batch.run_all(runs, jobs, force=force, scheduler=scheduler)
     finished = [each for each in runs if each.name not in failures]
     varied = list(dict(grid))
-    click.echo(answers.describe(finished, varied), nl=False)
     for done in finished:
         standalone.write(done)
+    saved = []
+    if out and (fixed or grid):
+        saved.append(sweep.save(sweep.verdicts(finished, varied), out / "verdicts.csv", finished))
+    if out and grid:
+        saved.append(sweep.save(sweep.gather(finished, varied), out / "sweep.csv", finished))
+    click.echo(answers.describe(finished, varied), nl=False)
     if len(finished) <= answers.FEW:
         files = [file for done in finished for file in (done.output, standalone.place(done))]
     else:
         folders = dict.fromkeys(done.output.parent for done in finished)
         files = [folder / pattern for folder in folders for pattern in ("*.ipynb", "*.html")]
-    for file in filter(None, [*files, *(done.parameters.get("output") for done in finished)]):
+    for file in filter(None, [*files, *(d.parameters.get("output") for d in finished), *saved]):
         click.echo(str(file).removeprefix(f"{Path.cwd()}{os.sep}"))
-    if out and (fixed or grid):
-        sweep.save(sweep.verdicts(finished, varied), out / "verdicts.csv")
-    if out and grid:
-        sweep.save(sweep.gather(finished, varied), out / "sweep.csv")
-    if notice := batch.recorded_notice(finished):
+    for notice in filter(None, [batch.recorded_notice(finished), batch.differing_notice(finished)]):
         click.echo(notice)
     batch.raise_for(failures)
+
+
+@main.command()
+@click.argument("papers", nargs=-1, metavar="[PAPER]...")
+@click.option("--seed", default=0, help="The book reads the study of seed 0.")
+@click.option("--jobs", type=click.IntRange(1), help="Trials at once [the cores, up to 4].")
+@click.option("--force", is_flag=True, help="Do not resume: measure everything afresh.")
+@click.option("--scheduler", metavar="ADDRESS", help="Send the trials to this Dask cluster.")
+def study(
+    papers: tuple[str, ...], seed: int, jobs: int | None, force: bool, scheduler: str | None
+) -> None:
+    """Measure each paper's claims under many readings, and record the evidence."""
+    from knnbook import workers
+    from knnbook.datasets.registry import DataUnavailable
+    from knnbook.runner import answers, batch
+    from knnbook.study import record, running
+
+    known = sorted(path.stem for path in _book().glob("data/claims/*.yml"))
+    if root().name == "_book":
+        raise BuildError("Run this in a clone, or in a folder that `knnbook build` wrote.")
+    if unknown := set(papers) - set(known):
+        raise BuildError(f"There is no paper {min(unknown)!r}. Choose from: {', '.join(known)}.")
+    if force:
+        _set_caches_aside()
+    batch.gather_data(papers or known)
+    failures = {}
+    for paper in papers or known:
+        try:
+            with workers.cluster(scheduler) if scheduler else workers.processes(jobs) as submit:
+                measured = running.run(paper, seed, submit)
+        except DataUnavailable as error:
+            failures[paper] = str(error)
+            continue
+        path = record.write(measured)
+        verdicts = {name: found.verdict for name, found in measured.study().findings.items()}
+        heading = f"{paper}: {len(measured.trials):,} trials, in {os.path.relpath(path)}"
+        click.echo(answers.by_verdict(heading, verdicts))
+    batch.raise_for(failures)
+
+
+def _set_caches_aside() -> None:
+    """For this command, and for the kernels and workers that it starts."""
+    os.environ["KNNBOOK_FORCED_AT"] = str(time.time())
+    click.get_current_context().call_on_close(lambda: os.environ.pop("KNNBOOK_FORCED_AT"))
 
 
 @main.command()
@@ -158,16 +201,16 @@ def data() -> None:
 @main.command("record")
 @click.option("--check", is_flag=True, help="Write nothing; fail if a table has drifted.")
 def refresh_record(check: bool) -> None:
-    """Refresh data/recorded/ from a run with every data set."""
-    from knnbook.runner import batch, record
+    """Refresh the tables of data/recorded/ from a run with every data set."""
+    from knnbook.runner import batch, recorded_tables
     from knnbook.runner.runs import book_runs
 
     os.environ["KNNBOOK_STRICT"] = "1"
     runs, folder = book_runs(_book()), root() / "data" / "recorded"
     batch.raise_for(batch.run_all(runs))
-    tables = record.measured(runs)
+    tables = recorded_tables.measured(runs)
     if not check:
-        record.write(tables, folder)
-    elif problems := record.drift(tables, folder):
+        recorded_tables.write(tables, folder)
+    elif problems := recorded_tables.drift(tables, folder):
         raise BuildError("\n".join([*problems, "If that is intended, run `knnbook record`."]))
     click.echo(f"{len(tables)} tables {'agree with' if check else 'written to'} data/recorded/")

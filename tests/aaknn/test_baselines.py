@@ -9,7 +9,7 @@ from knnbook import AAKNNClassifier
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import AKNN, KNN, LCKNN, RCKNN, KTree
 from knnbook.aaknn.cmknn import CMKNN, joint_codes
-from knnbook.aaknn.protocol import Reading
+from knnbook.aaknn.protocol import Setup
 
 ALL = [AAKNNClassifier, KNN, AKNN, LCKNN, RCKNN, CMKNN, KTree]
 
@@ -23,7 +23,7 @@ def test_knn_is_scikit_learns():
 
 @pytest.mark.parametrize("name", ["balance", "fertility", "iris"])
 def test_exact_aknn_is_knn(name):
-    for split in Reading().splits(name, 3, seed=0):
+    for split in Setup.of().splits(name, 3, seed=0):
         exact, plain = (
             model.fit(split.X, split.y).predict_proba(split.Q)
             for model in (AKNN(7, exact=True), KNN(7))
@@ -58,7 +58,7 @@ def test_lcknn_recovers_separate_groups_and_rcknn_does_not():
 @pytest.mark.parametrize("dataset", ["balance", "haberman", "wine"])
 @pytest.mark.parametrize("rhos", [(0.01, 0.001, 0.01), (1, 0.1, 2), (0.3, 0.1, 0.5)])
 def test_cmknn_matches_the_dense_iteration(dataset, rhos):
-    split, (rho1, rho2, rho3) = next(Reading().splits(dataset, 1, seed=0)), rhos
+    split, (rho1, rho2, rho3) = next(Setup.of().splits(dataset, 1, seed=0)), rhos
     X, Q, W = split.X[:30], split.Q[:10], np.ones((10, 30))
     graph = rho3 * X @ reference.laplacian(X) @ X.T
     for _ in range(1000):

@@ -7,16 +7,16 @@ from sklearn.metrics import roc_auc_score, root_mean_squared_error
 from sklearn.neighbors import KNeighborsClassifier
 
 from knnbook.aaknn import experiments, reference
-from knnbook.aaknn.protocol import Reading
+from knnbook.aaknn.protocol import Setup
 
 SEED, CHOICES = 1, {"n_neighbors": 1, "scaling": "z-score", "centres_per_root": 2}
-SPLIT = next(Reading(**CHOICES).splits("wine", 1, SEED))
+SPLIT = next(Setup.of(**CHOICES).splits("wine", 1, SEED))
 NEAREST = KNeighborsClassifier(1).fit(SPLIT.X, SPLIT.y).predict(SPLIT.Q)
 
 
 def literal_balls():
     """124 training rows give 23 centres, and balls of at least 12 rows."""
-    centres = Reading(**CHOICES).centres("wine", SPLIT, SEED)
+    centres = Setup.of(**CHOICES).centres("wine", SPLIT, SEED)
     assert len(centres) == 23
     return [reference.annular_filter(SPLIT.X, centres, y, 12) for y in SPLIT.Q]
 

@@ -1,35 +1,34 @@
-from dataclasses import asdict
-
 import numpy as np
 import pytest
 
 from knnbook import AAKNNClassifier
 from knnbook.aaknn import protocol
-from knnbook.aaknn.protocol import Reading
-from knnbook.report.choices import load_choices
+from knnbook.aaknn.protocol import Setup
 
 
 def test_lambdas_are_drawn_in_the_papers_ranges():
-    first, second = Reading().lambdas("iris", 200, seed=0).T
+    first, second = Setup.of().lambdas("iris", 200, seed=0).T
     assert 1 <= first.min() < 1.3 and 6.7 < first.max() <= 7
     assert 0.01 <= second.min() < 0.3 and 4.7 < second.max() <= 5
-    first, second = Reading(lambda_draw="grid").lambdas("iris", 200, seed=0).T
+    first, second = Setup.of(lambda_draw="grid").lambdas("iris", 200, seed=0).T
     assert (set(first), set(second)) == ({1, 3, 5, 7}, {0.01, 0.1, 1, 3, 5})
 
 
 def test_other_seeds_and_sets_draw_other_lambdas():
-    draws = [Reading().lambdas(name, 5, seed) for name in ("iris", "wine") for seed in (0, 1)]
+    draws = [Setup.of().lambdas(name, 5, seed) for name in ("iris", "wine") for seed in (0, 1)]
     assert len(np.unique(draws)) == 40
 
 
-def test_the_defaults_are_the_declared_ones():
-    declared = {choice.parameter: choice.default for choice in load_choices("aaknn")}
-    assert asdict(Reading()).items() <= declared.items()
+def test_the_defaults_are_those_that_the_book_declares(book):
+    assert Setup.of().n_neighbors == 7
+    choice = "{parameter: n_neighbors, question: K, section: '1', default: 2, values: {2: a, 3: b}}"
+    book.write("data/readings/aaknn.yml", f"[{choice}]")
+    assert (Setup.of().n_neighbors, Setup.of(n_neighbors=3).n_neighbors) == (2, 3)
 
 
 def test_an_unknown_value_of_a_choice_is_named():
     with pytest.raises(ValueError, match=r"least_ball must be one of \['root', 'K'\]; got 'k'"):
-        Reading(least_ball="k")
+        Setup.of(least_ball="k")
 
 
 def test_the_papers_reading_leaves_no_parameter_to_its_default(monkeypatch):

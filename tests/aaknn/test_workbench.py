@@ -11,9 +11,11 @@ from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from knnbook.aaknn import cost, evidence, experiments, protocol
-from knnbook.aaknn.protocol import STABLE, Reading
+from knnbook.aaknn.protocol import STABLE, Setup
 from knnbook.core.intervals import over_splits
 
 SPLITS = {"splits": 3, "seed": 1, "scaling": "z-score", "n_neighbors": 1}
@@ -49,14 +51,14 @@ def test_a_rival_that_is_knn_scores_and_leads_exactly_as_knn_does():
     ],
 )
 def test_a_rivals_area_is_that_of_the_finest_score_that_it_has(rival, score):
-    split = next(Reading().splits("haberman", 1, 0))
+    split = next(Setup.of().splits("haberman", 1, 0))
     found = experiments.rival_scores("haberman", rival=rival, splits=1, seed=0)
     area = roc_auc_score(split.truth, score(rival.fit(split.X, split.y), split.Q))
     assert found.shares_auc[0] == pytest.approx(100 * area)
 
 
 def test_a_rivals_draws_follow_the_seed_unless_it_has_its_own():
-    split = next(Reading().splits("wine", 1, 0))
+    split = next(Setup.of().splits("wine", 1, 0))
 
     def state(given, seed):
         rival = make_pipeline(DummyClassifier(random_state=given))
@@ -78,7 +80,7 @@ def test_a_class_of_one_row_is_named(tmp_path):
 
 
 def test_a_long_file_is_scored_on_a_bounded_number_of_queries(tmp_path):
-    split = next(Reading().splits(write(tmp_path, ["a", "b"] * 1000), 1, 0))
+    split = next(Setup.of().splits(write(tmp_path, ["a", "b"] * 1000), 1, 0))
     assert (len(split.X), len(split.Q), len(split.truth)) == (1400, 500, 500)
 
 
@@ -97,3 +99,19 @@ def test_without_the_papers_sets_there_is_no_evidence():
     assert np.isnan(np.hstack(list(evidence.accuracy(none, none).values()))).all()
     areas = evidence.areas(none, "shares")
     assert areas["area_over_knn"] == {} and np.isnan(areas["area_over_partitions"]).all()
+
+
+@pytest.mark.parametrize(
+    ("awkward", "plain"),
+    [
+        (SVC(decision_function_shape="ovo"), SVC()),
+        (make_pipeline(StandardScaler(copy=False), SVC()), make_pipeline(StandardScaler(), SVC())),
+    ],
+)
+def test_scores_by_pair_and_scaling_in_place_change_no_area(awkward, plain):
+    found, expected = (
+        experiments.rival_scores("wine", rival=rival, splits=2, seed=0)
+        for rival in (awkward, plain)
+    )
+    pd.testing.assert_frame_equal(found, expected)
+    assert found.shares_auc.min() > 99

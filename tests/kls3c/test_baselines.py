@@ -29,7 +29,7 @@ def test_knn_graph_is_scikit_learns():
 def test_ncut_agrees_with_scikit_learn():
     X = load_iris().data
     theirs = spectral_clustering(rbf_kernel(X, gamma=0.5), n_clusters=3, random_state=0)
-    ((_, runs),) = protocol.trials(X, 3, "Ncut", sigmas=[1], runs=10, seed=0)
+    ((_, runs),) = protocol.clusterings(X, 3, "Ncut", sigmas=[1], runs=10, seed=0)
     assert max(adjusted_rand_score(theirs, labels) for labels in runs) == 1
 
 
@@ -86,7 +86,7 @@ def test_a_unit_far_beyond_the_grids_does_not_disable_a_rival(method):
     X, _ = synthetic.rotated_subspaces(dimension=2)
     grid = {"sigmas": [0.1, 1], "lams": [0.01, 1], "runs": 10, "seed": 0}
     huge, usual = (
-        [runs for _, runs in protocol.trials(unit * X, 5, method, **grid) if runs is not None]
+        [runs for _, runs in protocol.clusterings(unit * X, 5, method, **grid) if runs is not None]
         for unit in (1e6, 1 / np.linalg.norm(X, axis=1).mean())
     )
     assert len(huge) == len(usual) > 0

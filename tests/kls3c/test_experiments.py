@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("one_library_thread")
 def test_the_grid_runs_the_estimator_as_printed(dataset, cut):
     X, _ = protocol.points(dataset, 0)
     grid = {"ks": [12, 10], "lams": [0.01], "cut": cut, "runs": 30, "seed": 5}
-    *_, (setting, runs) = protocol.trials(X, 3, "k-LS3C", **grid)
+    *_, (setting, runs) = protocol.clusterings(X, 3, "k-LS3C", **grid)
     model = KLS3C(3, n_neighbors=10, lam=0.01, random_state=5, **AS_PRINTED | {"cut": cut}).fit(X)
     assert setting["pieces"] == model.n_pieces_
     assert max(adjusted_rand_score(model.labels_, labels) for labels in runs) > 0.97
@@ -31,7 +31,7 @@ def test_a_kept_embedding_serves_only_its_own_reading(tmp_path, monkeypatch):
     for change in [*changes, {"seed": 1}]:
         grid = {"ks": [4, 9], "lams": [0.1], "runs": 3, "seed": 0} | change
         kept, fresh = (
-            [runs for _, runs in protocol.trials(X, 3, "k-LS3C", keep=keep, **grid)]
+            [runs for _, runs in protocol.clusterings(X, 3, "k-LS3C", keep=keep, **grid)]
             for keep in (True, False)
         )
         np.testing.assert_array_equal(kept, fresh)

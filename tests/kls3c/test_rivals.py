@@ -79,7 +79,7 @@ def test_each_run_has_its_own_seed_and_the_columns_as_they_are(tmp_path, monkeyp
 
 def test_a_small_file_is_read_afresh_and_leaves_nothing_in_the_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("KNNBOOK_CACHE", str(tmp_path / "cache"))
-    grid = GRID | {"ks": protocol.KS, "sigmas": [1], "methods": [*protocol.RIVALS, "k-LS3C"]}
+    grid = GRID | {"ks": protocol.KS, "sigmas": [1], "methods": [*protocol.BASELINES, "k-LS3C"]}
     X = np.random.default_rng(0).random((10, 2)) + np.repeat([[0], [9]], 5, axis=0)
     for y, accuracy in ([*"aaaaabbbbb"], 100), ([*"ababababab"], 60):
         table = experiments.compare(write(tmp_path / "a.csv", X, y), **grid)

@@ -12,8 +12,8 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
 from knnbook.mdp3wd import evidence, experiments
+from knnbook.mdp3wd.draw import Draw, Setup
 from knnbook.mdp3wd.protocol import paper_model
-from knnbook.mdp3wd.runs import Run, Setup
 
 WHOLE = {"seed": 0, "training_share": 1, "test_share": 1}
 
@@ -37,7 +37,7 @@ def test_a_rival_equal_to_a_method_scores_as_it_does(corpus, method, rival, repe
 def test_a_pipeline_gets_the_raw_text_of_the_documents_that_the_seed_draws(corpus):
     seen = []
     experiments.rival_per_class("fudan", after(lambda X: seen.append(X) or X), seed=3)
-    run, train = Run("fudan", Setup(3)), corpus[0]
+    run, train = Draw("fudan", Setup.of(seed=3)), corpus[0]
     texts = train.title + "\n" + train.abstract + "\n" + train.keywords + "\n" + train.body
     assert seen[0] == texts[run.trained].tolist() and len(seen[1]) == run.tested.sum()
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
+from knnbook.datasets.registry import ChecksumError
 from knnbook.report import Page, literal, markup
 
 
@@ -49,20 +50,8 @@ def test_a_set_that_the_reader_left_out_is_not_missing_evidence():
         page.judge("reduction", {"Balance": 91})
 
 
-@pytest.fixture
-def shown(monkeypatch):
-    """Each output's HTML, and what it reported to the build."""
-    outputs = []
-
-    def display(bundle, raw, metadata):
-        outputs.append((bundle.get("text/html", ""), metadata.get("knnbook", {})))
-
-    monkeypatch.setattr("knnbook.report.page.display", display)
-    return outputs
-
-
 def downloads(shown):
-    links = re.findall(r'download="(.*?)" href="data:.*?,(.*?)"', str([html for html, _ in shown]))
+    links = re.findall(r'download="(.*?)" href="data:.*?,(.*?)"', str(shown))
     return {name: base64.b64decode(payload) for name, payload in links}
 
 
@@ -89,9 +78,26 @@ def test_each_set_gets_a_row_and_a_plot_with_its_published_value(shown):
     page = Page("aaknn", "fig05")
     published = page.claims["reduction"].published
     page.verdicts(reduction=published | {"seeds": 10.0, "blood": np.nan}, memory_saved=80)
-    html, facts = shown[-1]
-    json.dumps(facts, allow_nan=False)
+    html = shown[-1][0]["text/html"]
+    json.dumps(shown[-1][1].results, allow_nan=False)
     rows = {row[0]: row[1] for row in re.findall(r"<tr><td>(\w+)</td>(.*?)</tr>", html)}
     assert len(rows) == len(published) and "<br>" not in html
     assert rows["Seeds"].startswith("<td>86.2</td><td>10</td>") and 'cx="4.0%"' in rows["Seeds"]
     assert 'x1="96.0%"' in rows["Blood"] and "<circle" not in rows["Blood"]
+
+
+def test_a_download_names_a_readers_file_but_not_its_folder(shown, tmp_path):
+    file = tmp_path / "mine.csv"
+    pd.DataFrame({"x": np.arange(20) % 7, "label": ["a", "b"] * 10}).to_csv(file, index=False)
+    page = Page("none", "fig01")
+    table = page.measure(lambda name: pd.DataFrame({"rows": [20]}), [str(file)])
+    page.caption("", table)
+    assert downloads(shown)["none_fig01.csv"].decode("utf-8-sig") == "dataset,rows\nmine.csv,20\n"
+    assert str(tmp_path) not in str(shown)
+
+
+def test_an_altered_file_is_refused_under_any_name_of_its_set(tmp_path, monkeypatch):
+    (tmp_path / "crx.data").write_text("altered")
+    monkeypatch.setenv("KNNBOOK_MIRROR", str(tmp_path))
+    with pytest.raises(ChecksumError, match="crx.data"):
+        Page("none", "fig01").measure(lambda name: pd.DataFrame({"rows": [1]}), "crx_codes")

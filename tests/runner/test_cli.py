@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from knnbook.runner import record
+from knnbook.runner import recorded_tables, sweep
+from knnbook.runner.notebooks import parse_parameters
 
 ROOT = Path(__file__).parents[2]
 RUN = "book/runs/aaknn/fig01_a.ipynb"
@@ -45,6 +46,26 @@ def test_values_take_the_kind_of_their_defaults_and_spare_the_books_run(book):
     book.knnbook("run", *(word for pair in given.items() for word in ("-p", *pair)))
     assert book.outputs("runs/aaknn/*.ipynb")[0].text == "[[3, 5], ['x', 'y'], '007', 0.001]\n"
     assert book.outputs(RUN)[0].text == "[[1], ['a'], '', 1]\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        ("No", ["No"]),
+        ("Note #1", ["Note #1"]),
+        ("a, b", ["a, b"]),
+        ("[007, 010]", ["007", "010"]),
+        ("[12:30, null, 1e3]", ["12:30", "null", "1e3"]),
+        ("[Note #1, 'a, b', mine:forest]", ["Note #1", "a, b", "mine:forest"]),
+        ("[]", []),
+    ],
+)
+def test_names_stay_as_typed(book, typed, names):
+    book.notebook("fig01_a", "ignore = []", "")
+    (source,) = Path("notebooks/aaknn").iterdir()
+    assert parse_parameters(source, {"ignore": typed}) == {"ignore": names}
+    (run,) = sweep.plan([source], {}, {"ignore": typed if "[" in typed else f"[{typed!r}]"}, Path())
+    assert run.parameters == {"ignore": names}
 
 
 def test_no_state_passes_between_notebooks(book):
@@ -87,7 +108,7 @@ def test_only_stale_or_damaged_runs_are_repeated(book):
 
 
 def test_a_run_is_stale_once_a_file_or_module_that_it_read_changes(book):
-    code = "import sys; sys.path.append('.'); import mine\nprint(mine.A, open('data/b/c').read())"
+    code = "import mine\nprint(mine.A, open('data/b/c').read())"
     book.notebook("fig01_a", "", code)
     for a, c in (("1", "x"), ("1", "y"), ("22", "y")):
         book.write("mine.py", f"A = {a}")
@@ -96,11 +117,30 @@ def test_a_run_is_stale_once_a_file_or_module_that_it_read_changes(book):
         assert book.outputs(RUN)[0].text == f"{a} {c}\n"
 
 
+def test_another_papers_files_make_no_run_stale(book):
+    book.notebook("fig01_a", "a = 1\nb = 2", TABLE)
+    book.knnbook("run")
+    for file in ("claims/new.yml", "readings/new.yml", "recorded/new/a.csv", "published/new_a.csv"):
+        book.write(f"data/{file}", "[]")
+    book.knnbook("run")
+    assert Path("log").read_text() == "1 2\n"
+
+
+def test_force_reaches_every_cache(book):
+    code = "import time\nfrom knnbook.cache import cached\ncached('knnbook.paths', 0, time.time)"
+    book.notebook("fig01_a", "", code)
+    values = []
+    for options in ([], ["--out", "other"], ["--force"]):
+        book.knnbook("run", *options)
+        values.append(book.outputs("other/*/*.ipynb" if "other" in options else RUN)[0].data)
+    assert values[0] == values[1] != values[2] and "KNNBOOK_FORCED_AT" not in os.environ
+
+
 def test_a_sweep_goes_on_past_a_failure_and_resumes(book):
     book.notebook("fig01_a", "a = 1\nb = 1", TABLE)
     for _ in range(2):
         result = book.knnbook("run", "--grid", "a", "2,6", "--grid", "b", "0,2")
-        assert result.exit_code == 1 and result.output.count("ZeroDivisionError") == 2
+        assert result.exit_code == 1 and result.output.count("ZeroDivisionError: ") == 2
     assert pd.read_csv("runs/sweep.csv").values.tolist() == [
         ["aaknn/fig01_a", 2, 2, 1],
         ["aaknn/fig01_a", 6, 2, 3],
@@ -144,7 +184,7 @@ except FileExistsError:
         finally:
             for worker in workers:
                 worker.kill()
-    assert result.exit_code == 1 and result.output.count(" failed: ") == 1
+    assert result.exit_code == 1 and result.output.count(" failed:") == 1
     assert pd.read_csv("runs/sweep.csv").ratio.tolist() == [1, 0.5]
 
 
@@ -187,7 +227,7 @@ def test_drift_is_half_a_point_or_one_percent_times_aside(fresh, drifted, tmp_pa
     head = "accuracy,rows,seconds\n"
     (tmp_path / "t.csv").write_text(head + "90,100,1")
     expected = [f"t.csv has drifted in {drifted}"] if drifted else []
-    assert record.drift({"t.csv": head + fresh}, tmp_path) == expected
+    assert recorded_tables.drift({"t.csv": head + fresh}, tmp_path) == expected
 
 
 def test_data_names_what_cannot_be_had(book, monkeypatch):

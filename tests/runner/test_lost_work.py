@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -35,21 +36,6 @@ def test_build_refuses_a_folder_that_holds_other_things(book, tmp_path):
     result = book.knnbook("build", str(tmp_path / "mine"))
     assert result.exit_code == 1 and "holds other things" in result.output
     assert list((tmp_path / "mine").glob("**/*.*")) == [diary]
-
-
-def test_a_folder_from_the_last_release_is_explained_and_left_alone(book):
-    config = Path("_config.yml").read_text().replace("knnbook.site.", "knnbook.build.")
-    book.write("_config.yml", config)
-    book.notebook("fig01_a", "", "print(1)")
-    before = set(Path().glob("*/**/*"))
-    for command in ("run", "build", "record"):
-        assert "written by an older knnbook" in book.knnbook(command).output
-    assert set(Path().glob("*/**/*")) == before
-    command = [Path(KNNBOOK).with_name("jupyter-book"), "build", "."]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert (
-        result.returncode and "older knnbook" in result.stderr and "Traceback" not in result.stderr
-    )
 
 
 def test_only_our_own_unedited_result_is_replaced(book):
@@ -104,17 +90,19 @@ def test_saved_parameters_serve_the_readers_runs_but_not_the_books(book):
 
 def stop_a_run(book, how, *options):
     book.notebook("fig01_a", "", HOLD.format(folder=str(book.root)))
-    command = subprocess.Popen([KNNBOOK, "run", *options])
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    command = subprocess.Popen([KNNBOOK, "run", *options], preexec_fn=heed)
     while command.poll() is None and not Path("started").exists():
         time.sleep(0.05)
     assert command.poll() is None
     command.send_signal(how)
-    command.wait()
+    command.wait(60)
     FileLock("held").acquire(timeout=30)  # raises unless the notebook's process has ended
 
 
-def test_stopping_the_command_stops_its_notebooks(book):
-    stop_a_run(book, signal.SIGTERM)
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_stopping_the_command_stops_its_notebooks(book, how):
+    stop_a_run(book, how)
 
 
 def test_workers_obey_the_clients_settings_and_stop_with_it(book, monkeypatch):

@@ -17,7 +17,7 @@ JUDGE = """
 import sys
 import matplotlib.pyplot as plt, pandas as pd
 from knnbook.report import Page
-from knnbook.report.page import notice
+from knnbook.report.facts import notice
 page = Page("aaknn", "fig0{n}")
 page.figure(plt.figure(), "Blank.", alt="Nothing", data=pd.DataFrame({{"a": [a]}}))
 page.say(r"$x_1 \\ge 0$, $x^$, [inside](../../book/x.md), [outside](https://example.org/)")
@@ -99,6 +99,44 @@ def test_a_readers_file_gets_its_advice_and_its_text_stays_text(book):
     page = only_page("runs/your_data/*.html")
     assert page.main.find("div").text.strip().startswith("Use Tuned KNN.")
     assert name in page.text and not page.select("i, math") and str(book.root) not in str(page)
+
+
+def test_results_are_as_private_as_the_file_and_do_not_say_where_it_lies(book, tmp_path):
+    (file := tmp_path / "secret folder" / "pay.csv").parent.mkdir()
+    file.touch(0o600)
+    code = "from knnbook.report import Page; import pandas as pd\n"
+    code += "Page('aaknn', 'fig01').caption('', pd.DataFrame({'a': [1 / a]}))"
+    book.notebook("fig01_a", f"path = ''\nsaved = {str(file)!r}\na = 1", code)
+    book.knnbook("run", "-p", "path", str(file), "--grid", "a", "0,1")
+    written = [path for path in Path("runs").glob("**/*") if path.is_file()]
+    assert sorted(path.suffix for path in written) == [".csv", ".html", ".ipynb", ".ipynb"]
+    assert {path.stat().st_mode & 0o777 for path in written} == {0o600}
+    page = str(only_page("runs/aaknn/*.html"))
+    assert "pay.csv" in page and "secret" not in page + str(written)
+
+
+def test_the_terminal_gives_a_rivals_table_and_each_note_under_its_setting(book):
+    code = """
+import pandas as pd
+from knnbook.report import Page
+from knnbook.report.facts import notice
+page = Page("aaknn", "fig01")
+page.table(pd.DataFrame({"Lead": [a / 2]}, ["forest (yours)"]), "Its lead.")
+page.table(pd.DataFrame({"Lead": [1]}, ["KNN"]), "Not about it.")
+notice("For all.")
+notice(f"{a} cells.")
+"""
+    book.notebook("fig01_a", "a = 1", code)
+    printed = book.knnbook("run", "--grid", "a", "3,5").stdout
+    assert re.search(r"fig01_a, a = 5:\nIts lead.\n +Lead\nforest \(yours\) +2.5", printed)
+    assert "fig01_a, a = 3:\nNote: 3 cells." in printed and "\n\nNote: For all." in printed
+    assert "Not about it" not in printed
+
+
+def test_a_terminal_that_lacks_a_letter_still_gets_its_text_and_files(book):
+    book.notebook("fig01_a", "a = 1", "from knnbook.report.facts import notice\nnotice('Big λ')")
+    done = book.command("run", "-p", "a", "2", PYTHONIOENCODING="cp1252")
+    assert done.returncode == 0 and "Note: Big" in done.stdout and only_page("runs/*/*.html")
 
 
 def test_only_a_live_notebook_shows_a_bar(book, monkeypatch, capsys):

@@ -1,12 +1,9 @@
 """The real `jupyter-book build`, on throwaway books."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
-
-from knnbook.paths import PACKAGE
 
 COMMAND = [str(Path(sys.executable).parent / "jupyter-book"), "build", ".", "-W"]
 CLAIM = "[{id: c, item: fig01, section: '1', claim: Big., rule: accuracy, published: 90}]"
@@ -25,11 +22,7 @@ def finish(process):
     return process.communicate()[0], process.returncode
 
 
-def test_two_builds_at_once_then_a_changed_constant(book, tmp_path, monkeypatch):
-    package = shutil.copytree(
-        PACKAGE, tmp_path / "src/knnbook", ignore=shutil.ignore_patterns("_book")
-    )
-    monkeypatch.setenv("PYTHONPATH", str(package.parent))
+def test_two_builds_at_once_then_a_changed_constant(book, package):
     book.write("data/claims/aaknn.yml", CLAIM)
     book.notebook("fig01_a", "", JUDGE)
     for score, verdict, builds in (("91.5", "replicated", 2), ("70.25", "not replicated", 1)):

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from knnbook.runner.errors import BuildError
+from knnbook.errors import BuildError
 from knnbook.site import citations, definitions, excerpts, listings, markers, scoreboard
 from knnbook.site.definitions import Definition
 

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from knnbook.aaknn import reference
 from knnbook.aaknn.baselines import AKNN, KNN
-from knnbook.aaknn.protocol import Reading, fitted_rival, paper_aaknn, too_costly
+from knnbook.aaknn.protocol import Setup, fitted_rival, paper_aaknn, too_costly
 from knnbook.core.splits import check_word
 from knnbook.core.streams import stream
 
@@ -47,14 +47,14 @@ def counted_kilobytes(used: pd.DataFrame) -> pd.DataFrame:
 
 def measured(dataset: str, *, queries: int, steps: int, seed: int, **choices: Any) -> pd.DataFrame:
     """Seconds for a query, and the peak of the arrays allocated, on the first test rows."""
-    reading = Reading(**choices)
-    split = next(reading.splits(dataset, 1, seed))
-    X, y, Q, k = split.X, split.y, split.Q[:queries], reading.n_neighbors
-    lambda1, lambda2 = reading.lambdas(dataset, 1, seed)[0]
-    settings = reading.filter(len(X))
+    setup = Setup.of(**choices)
+    split = next(setup.splits(dataset, 1, seed))
+    X, y, Q, k = split.X, split.y, split.Q[:queries], setup.n_neighbors
+    lambda1, lambda2 = setup.lambdas(dataset, 1, seed)[0]
+    settings = setup.filter(len(X))
     settings["random_state"] = stream(seed, "clocked", dataset)
     ours = paper_aaknn(X, y, lambda1, lambda2, **settings)
-    kept = reading.kept(split, reading.centres(dataset, split, seed))
+    kept = setup.kept(split, setup.centres(dataset, split, seed))
     balls = [X[marks] for marks in kept[:queries]]
     code = partial(reference.algorithm_1, lambda1=lambda1, lambda2=lambda2, max_steps=steps)
     jobs: dict[str, tuple[Callable[[], object], int]] = {
@@ -73,9 +73,9 @@ def rival_measured(
     dataset: str, *, rival: Any, queries: int, seed: int, **choices: Any
 ) -> pd.DataFrame:
     """The same for a reader's classifier."""
-    split = next(Reading(**choices).splits(dataset, 1, seed))
+    split = next(Setup.of(**choices).splits(dataset, 1, seed))
     model, Q = fitted_rival(rival, dataset, split, seed), split.Q[:queries]
-    return pd.DataFrame([_cost(partial(model.predict, Q), len(Q))])
+    return pd.DataFrame([_cost(lambda: model.predict(Q.copy()), len(Q))])
 
 
 def step_times(*, sizes: Sequence[int], seed: int) -> pd.DataFrame:

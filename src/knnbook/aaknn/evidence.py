@@ -25,8 +25,8 @@ def lambdas(grid: pd.DataFrame) -> dict[str, Any]:
     inside = grid[grid["lambda1"].between(*STABLE[0]) & grid["lambda2"].between(*STABLE[1])]
     weights = grid.groupby(["lambda1", "dataset"], sort=False)["weights"].mean().unstack()
     return {
-        "stable": {name: rows["rmse"] for name, rows in by_set(inside).items()},
-        "fertility_flat": grid["rmse"][grid["dataset"] == "fertility"],
+        "stable": {name: list(rows["rmse"]) for name, rows in by_set(inside).items()},
+        "fertility_flat": list(grid["rmse"][grid["dataset"] == "fertility"]),
         "sparser": 100 * (weights.sort_index().diff().iloc[1:] <= 0).mean(),
         "lowest": {name: _lowest(sets[name], LOWEST[name]) for name in LOWEST if name in sets},
         "fairly_small": {

@@ -1,4 +1,4 @@
-"""The measurements behind the pages. Keywords beyond those named make a ``Reading``.
+"""The measurements behind the pages. Keywords beyond those named make a ``Setup``.
 
 Given ``test_rows``, the costly part of a measurement stops once it has scored about so many rows of
 a set. Small sets, whose scores are noisy and cheap, then get more splits than large ones.
@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 
 from knnbook.aaknn import baselines, reference, roc
 from knnbook.aaknn.baselines import KNN, KTree
-from knnbook.aaknn.protocol import Ranges, Reading, fitted_rival, paper_aaknn, too_costly
+from knnbook.aaknn.protocol import Ranges, Setup, fitted_rival, paper_aaknn, too_costly
 from knnbook.aaknn.voting import Coder
 from knnbook.core.splits import TEST_SHARE, Split, check_word
 from knnbook.core.streams import stream
@@ -63,7 +63,7 @@ def two_queries(*, seed: int, n_neighbors: int, lambda1: float, lambda2: float) 
 
 def trace(dataset: str, *, query: int, lambda1: float, lambda2: float, seed: int) -> pd.DataFrame:
     """The counts at each step of the method, for one test row."""
-    split = next(Reading().splits(dataset, 1, seed))
+    split = next(Setup.of().splits(dataset, 1, seed))
     if not 0 <= query < len(split.Q):
         raise ValueError(f"query must be from 0 to {len(split.Q) - 1}; got {query}.")
     model = paper_aaknn(split.X, split.y, lambda1, lambda2, random_state=stream(seed, "centres"))
@@ -100,10 +100,10 @@ def lambda_grid(
     """
     check_word("curves", curves, ("mean", "single"))
     check_word("rmse_of", rmse_of, ("numbers", "shares"))
-    reading, values, results = Reading(**choices), sorted(set(lambdas)), []
+    setup, values, results = Setup.of(**choices), sorted(set(lambdas)), []
     pairs = list(itertools.product(values, values))
-    for split in reading.splits(dataset, splits if curves == "mean" else 1, seed):
-        coder = Coder(split, reading, reading.kept(split, reading.centres(dataset, split, seed)))
+    for split in setup.splits(dataset, splits if curves == "mean" else 1, seed):
+        coder = Coder(split, setup, setup.kept(split, setup.centres(dataset, split, seed)))
         shares, coded, weights = map(np.array, zip(*coder.answer_each(pairs), strict=True))
         if rmse_of == "numbers":
             squared = (shares.argmax(axis=2) - split.truth) ** 2
@@ -131,16 +131,16 @@ def scores(
     **choices: Any,
 ) -> pd.DataFrame:
     """AAKNN and the methods with a fixed K: accuracy and ROC curve. LC-KNN is the costly one."""
-    reading, rows = Reading(**choices), []
-    k, lambdas = reading.n_neighbors, reading.lambdas(dataset, splits, seed, ranges)
+    setup, rows = Setup.of(**choices), []
+    k, lambdas = setup.n_neighbors, setup.lambdas(dataset, splits, seed, ranges)
     rng, own = (np.random.RandomState(stream(seed, name, dataset)) for name in ("parts", "LC-KNN"))
-    for split in reading.splits(dataset, splits, seed):
+    for split in setup.splits(dataset, splits, seed):
         X, Q = split.X, split.Q
-        coder = Coder(split, reading, reading.kept(split, reading.centres(dataset, split, seed)))
-        means = baselines.k_means_centres(X, reading.filter(len(X))["n_centers"], rng)
+        coder = Coder(split, setup, setup.kept(split, setup.centres(dataset, split, seed)))
+        means = baselines.k_means_centres(X, setup.filter(len(X))["n_centers"], rng)
         counts = landmarks if split.number < _enough(split, test_rows) else []
         allowed = {
-            ("AKNN", 0): reading.kept(split, means, least=k),
+            ("AKNN", 0): setup.kept(split, means, least=k),
             **{("LC-KNN", p): baselines.landmark_parts(X, p, own).nearest(Q) for p in counts},
             ("RC-KNN", 0): baselines.random_parts(X, rng).nearest(Q),
         }
@@ -168,15 +168,15 @@ def rival_scores(
 ) -> pd.DataFrame:
     """A reader's classifier on the same splits. Its curve is of the finest score that it has."""
     rows = []
-    for split in Reading(**choices).splits(dataset, splits, seed):
+    for split in Setup.of(**choices).splits(dataset, splits, seed):
         model, classes = fitted_rival(rival, dataset, split, seed), np.unique(split.y)
-        answers = np.ravel(model.predict(split.Q))
+        answers = np.ravel(model.predict(split.Q.copy()))
         if len(answers) != len(split.Q) or not np.isin(answers, classes).all():
             raise ValueError("predict must give each row one of the classes that fit was given.")
         if hasattr(model, "predict_proba"):
-            own = model.predict_proba(split.Q)
+            own = model.predict_proba(split.Q.copy())
         elif hasattr(model, "decision_function"):
-            own = model.decision_function(split.Q)
+            own = model.decision_function(split.Q.copy())
             own = np.column_stack([-own, own]) if own.ndim == 1 else own
         else:
             own = answers[:, None] == classes
@@ -199,14 +199,14 @@ def cmknn_scores(
 ) -> pd.DataFrame:
     """CM-KNN on the same splits."""
     check_word("cmknn_weights", cmknn_weights, ("tuned", "shared", "small"))
-    reading, rows = Reading(**choices), []
-    lambdas = reading.lambdas(dataset, splits, seed, ranges)
-    for split in reading.splits(dataset, splits, seed):
+    setup, rows = Setup.of(**choices), []
+    lambdas = setup.lambdas(dataset, splits, seed, ranges)
+    for split in setup.splits(dataset, splits, seed):
         if too_costly(dataset, split):
             return _left_out("CM-KNN")
-        own = _tuned_weight(split, reading) if cmknn_weights == "tuned" else SMALL
+        own = _tuned_weight(split, setup) if cmknn_weights == "tuned" else SMALL
         rho1, rho3 = lambdas[split.number] if cmknn_weights == "shared" else (own, own)
-        shares, coded, _ = Coder(split, reading).answer_jointly(rho1, GROUP_SHARE * rho1, rho3)
+        shares, coded, _ = Coder(split, setup).answer_jointly(rho1, GROUP_SHARE * rho1, rho3)
         row = _accuracy(split, "CM-KNN", shares.argmax(axis=1))
         rows.append(row | {"fallback_percent": _percent(~coded)})
         if split.number + 1 >= _enough(split, test_rows):
@@ -214,10 +214,10 @@ def cmknn_scores(
     return pd.DataFrame(rows)
 
 
-def _tuned_weight(split: Split, reading: Reading) -> float:
+def _tuned_weight(split: Split, setup: Setup) -> float:
     """The best on the first training rows, a random part. The costly ℓ2,1 term is left out."""
     X, y, held = split.X, split.y, round(TEST_SHARE * len(split.X))
-    coder = Coder(split._replace(X=X[held:], y=y[held:], Q=X[:held]), reading)
+    coder = Coder(split._replace(X=X[held:], y=y[held:], Q=X[:held]), setup)
     answers = coder.answer_each([(w, w) for w in TUNED])
     right = [_percent(each.shares.argmax(axis=1) == y[:held]) for each in answers]
     return TUNED[np.argmax(right)]
@@ -226,7 +226,7 @@ def _tuned_weight(split: Split, reading: Reading) -> float:
 def ktree_scores(dataset: str, *, splits: int, seed: int, **choices: Any) -> pd.DataFrame:
     """kTree on the same splits. At AAKNN's λ most of its codes are empty, which makes it 1-NN."""
     rows = []
-    for split in Reading(**choices).splits(dataset, splits, seed):
+    for split in Setup.of(**choices).splits(dataset, splits, seed):
         if too_costly(dataset, split):
             return _left_out("kTree")
         model = KTree(SMALL, SMALL).fit(split.X, split.y)
@@ -237,10 +237,10 @@ def ktree_scores(dataset: str, *, splits: int, seed: int, **choices: Any) -> pd.
 
 def rows_used(dataset: str, *, splits: int, seed: int, **choices: Any) -> pd.DataFrame:
     """How many training rows the filter keeps for each query, and the sizes that set its cost."""
-    reading, tables = Reading(**choices), []
-    for split in reading.splits(dataset, splits, seed):
-        centres, (n, d) = reading.centres(dataset, split, seed), split.X.shape
-        kept = reading.kept(split, centres).sum(axis=1)
+    setup, tables = Setup.of(**choices), []
+    for split in setup.splits(dataset, splits, seed):
+        centres, (n, d) = setup.centres(dataset, split, seed), split.X.shape
+        kept = setup.kept(split, centres).sum(axis=1)
         sizes = {"rows": n, "features": d, "centres": len(centres), "queries": len(kept)}
         tables.append(pd.DataFrame({"split": split.number, "kept": kept} | sizes))
     return pd.concat(tables)
@@ -250,11 +250,11 @@ def against_algorithm_1(
     dataset: str, *, queries: int, rows: int, seed: int, **choices: Any
 ) -> pd.DataFrame:
     """Algorithm 1 beside the exact solver, on each query's nearest ``rows``, at the paper's λ."""
-    reading, results = Reading(**choices), []
-    split, sigma = next(reading.splits(dataset, 1, seed)), reading.kernel_width
+    setup, results = Setup.of(**choices), []
+    split, sigma = next(setup.splits(dataset, 1, seed)), setup.kernel_width
     Q, rows = split.Q[:queries], min(rows, len(split.X))
     balls = NeighborIndex(split.X).query(Q, rows)[1]
-    lambdas = reading.lambdas(dataset, len(Q), seed)
+    lambdas = setup.lambdas(dataset, len(Q), seed)
     for y, ball, (lambda1, lambda2) in zip(Q, balls, lambdas, strict=True):
         X, labels = split.X[ball], split.y[ball]
         codes = solve(X, y[None], Balls.everything(rows, 1), lambda1, lambda2, sigma)

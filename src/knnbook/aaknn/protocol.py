@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import is_clusterer, is_regressor
 
 from knnbook.aaknn.baselines import kept_by
+from knnbook.core.choices import defaults_for
 from knnbook.core.splits import Split, check_word, each_split
 from knnbook.core.streams import seeded, stream
 from knnbook.datasets.readers.telling import quoted
@@ -57,21 +58,26 @@ WORDS = {
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A value for each choice that the paper leaves open. See ``data/readings/aaknn.yml``."""
+class Setup:
+    """What the experiments take from a reading. ``data/readings/aaknn.yml`` has the choices."""
 
-    n_neighbors: int = 7
-    scaling: str = "min-max"
-    scaled_on: str = "training"
-    sampling: str = "stratified"
-    centres_per_root: float = 4
-    least_ball: str = "root"
-    balls: str = "replace"
-    kernel_width: float = 1
-    voters: str = "all"
-    ties: str = "all"
-    empty: str = "knn"
-    lambda_draw: str = "uniform"
+    n_neighbors: int
+    scaling: str
+    scaled_on: str
+    sampling: str
+    centres_per_root: float
+    least_ball: str
+    balls: str
+    kernel_width: float
+    voters: str
+    ties: str
+    empty: str
+    lambda_draw: str
+
+    @classmethod
+    def of(cls, **choices: Any) -> "Setup":
+        """The default reading, but for ``choices``."""
+        return cls(**defaults_for(cls, "aaknn") | choices)
 
     def __post_init__(self) -> None:
         for name, allowed in WORDS.items():
@@ -130,24 +136,27 @@ def too_costly(dataset: str, split: Split) -> bool:
 
 
 def fitted_rival(rival: Any, dataset: str, split: Split, seed: int) -> Any:
-    """A copy of a reader's classifier."""
+    """A copy of a reader's classifier. It may change its input, so give it only copies."""
     if is_clusterer(rival) or is_regressor(rival):
         raise TypeError("A rival on this page must be a classifier.")
-    return seeded(rival, stream(seed, "rival", dataset, split.number)).fit(split.X, split.y)
+    model = seeded(rival, stream(seed, "rival", dataset, split.number))
+    # An SVC may be set to score each pair of classes, but an ROC curve needs a score for each one.
+    shapes = [name for name in model.get_params() if name.endswith("decision_function_shape")]
+    return model.set_params(**dict.fromkeys(shapes, "ovr")).fit(split.X.copy(), split.y)
 
 
 def paper_aaknn(
     X: np.ndarray, y: np.ndarray, lambda1: float, lambda2: float, **changes: Any
 ) -> AAKNNClassifier:
     """AAKNN fitted under our default reading, but for ``changes``. Nothing is left to a default."""
-    reading = Reading()
-    settings: dict[str, Any] = reading.filter(len(X)) | {
-        "sigma": reading.kernel_width,
+    setup = Setup.of()
+    settings: dict[str, Any] = setup.filter(len(X)) | {
+        "sigma": setup.kernel_width,
         "use_filter": True,
-        "voters": reading.voters,
-        "ties": reading.ties,
-        "empty": reading.empty,
-        "n_neighbors": min(reading.n_neighbors, len(X)),
+        "voters": setup.voters,
+        "ties": setup.ties,
+        "empty": setup.empty,
+        "n_neighbors": min(setup.n_neighbors, len(X)),
         "random_state": 0,
     }
     return AAKNNClassifier(lambda1, lambda2, **settings | changes).fit(X, y)

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from knnbook.aaknn.baselines import knn_among
 from knnbook.aaknn.cmknn import joint_codes
-from knnbook.aaknn.protocol import Pairs, Reading
+from knnbook.aaknn.protocol import Pairs, Setup
 from knnbook.aaknn.reference import support
 from knnbook.core.splits import Split
 from knnbook.estimators.aaknn.filter import Balls
@@ -32,9 +32,9 @@ class Answers(NamedTuple):
 class Coder:
     """Answers the queries of one split at any λ, each from the rows ``kept`` for it."""
 
-    def __init__(self, split: Split, reading: Reading, kept: np.ndarray | None = None) -> None:
+    def __init__(self, split: Split, setup: Setup, kept: np.ndarray | None = None) -> None:
         """``kept`` is booleans, queries × training rows. Without it, there is no filter."""
-        self.split, self.reading = split, reading
+        self.split, self.setup = split, setup
         self.distances = cdist(split.Q, split.X, "sqeuclidean")
         if kept is None:
             self.kept = np.ones(self.distances.shape, bool)
@@ -43,7 +43,7 @@ class Coder:
             self.kept, self.balls = kept, Balls.marked(kept)
         self.products = np.abs(split.Q @ split.X.T) * self.kept
         self.reach = self.products.max(axis=1) * (1 + ROUNDING)
-        self.knn = knn_among(self.distances, np.array(True), split.y, reading.n_neighbors)
+        self.knn = knn_among(self.distances, np.array(True), split.y, setup.n_neighbors)
         self.fallback = self._fallback()
 
     def answer(self, lambda1: float, lambda2: float) -> Answers:
@@ -65,7 +65,7 @@ class Coder:
         X, Q = self.split.X, self.split.Q
         live = np.flatnonzero(self.reach >= lambda1 / 2)  # for the others, w = 0 is optimal
         balls = Balls(self.balls.rows, self.balls.starts[live], self.balls.sizes[live])
-        codes = solve(X, Q[live], balls, lambda1, lambda2, self.reading.kernel_width)
+        codes = solve(X, Q[live], balls, lambda1, lambda2, self.setup.kernel_width)
         return codes._replace(queries=live[codes.queries])
 
     def _answers(self, rounds: list[Codes]) -> list[Answers]:
@@ -75,14 +75,14 @@ class Coder:
         return list(map(Answers, np.where(coded[..., None], shares, self.fallback), coded, weights))
 
     def _ballots(self, codes: Codes) -> Ballots:
-        by_size = self.reading.voters == "weighted"
+        by_size = self.setup.voters == "weighted"
         votes = codes.shared_sizes(self._originals) if by_size else np.ones(len(codes.rows))
-        if self.reading.voters == "positive":
+        if self.setup.voters == "positive":
             votes *= codes.signs > 0
-        if self.reading.ties == "vertex":
+        if self.setup.ties == "vertex":
             votes *= codes.weights != 0
         queries, rows = codes.queries[votes > 0], codes.rows[votes > 0]
-        if self.reading.voters == "nearest":
+        if self.setup.voters == "nearest":
             places = np.arange(len(queries)) - np.searchsorted(queries, queries)
             rows = self._nearest_first[queries, places]
         return queries, rows, votes[votes > 0]
@@ -98,9 +98,9 @@ class Coder:
     def _fallback(self) -> np.ndarray:
         """The shares that stand in for an empty code."""
         y = self.split.y
-        if self.reading.empty == "knn":
+        if self.setup.empty == "knn":
             return self.knn.probabilities()
-        if self.reading.empty == "majority":
+        if self.setup.empty == "majority":
             return np.tile(np.bincount(y) / len(y), (len(self.kept), 1))
         # Near w = 0, a step of Algorithm 1 multiplies wᵢ by 2|xᵢ·y| / λ₁. So the weights of the
         # rows with the largest product outlast all the others.

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from knnbook import fingerprint
+from knnbook import keys
 from knnbook.cache import cached
 from knnbook.datasets.fudan_fields import parse
 from knnbook.datasets.registry import fetch, fudan_files
@@ -67,9 +67,9 @@ def fudan_table() -> pd.DataFrame:
 
 def from_table(function: Callable[[pd.DataFrame], T]) -> T:
     """``function(fudan_table())``, cached for every chapter until its code or ours changes."""
-    if fingerprint.edited(__name__):  # the key would name other code than is running
+    if keys.edited(__name__):  # the key would name other code than is running
         return function(fudan_table())
-    key = [function.__name__, fingerprint.of_module(__name__)]
+    key = [function.__name__, keys.of_module(__name__)]
     return cached(function.__module__, key, lambda: function(fudan_table()))
 
 

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from knnbook.cache import cached
 from knnbook.datasets.download import DownloadError, download
-from knnbook.fingerprint import sha256
+from knnbook.keys import sha256
 from knnbook.paths import cache_folder, root, switch
 
 

@@ -11,7 +11,7 @@ from scipy.io import loadmat
 from sklearn import datasets as bundled
 
 from knnbook.datasets.readers.classes import read_classified
-from knnbook.datasets.registry import fetch
+from knnbook.datasets.registry import SOURCES, fetch
 
 Labelled = tuple[np.ndarray, np.ndarray]
 
@@ -25,6 +25,17 @@ FACES_CREDIT = (
 def is_path(name: object) -> bool:
     """Whether it names a reader's file, such as flowers.csv, rather than a set of the book."""
     return Path(str(name)).suffix[1:].isalpha()
+
+
+def in_book(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the rows of a reader's own files, which take no part in a verdict on the paper."""
+    return table[~table["dataset"].isin(filter(is_path, table["dataset"].unique()))]
+
+
+def verify(name: str | None) -> None:
+    """Raise unless the file behind a set of the book's is here, and unaltered."""
+    if (source := "crx" if name == "crx_codes" else name) in SOURCES:
+        fetch(source)
 
 
 def load(name: str) -> Labelled:

@@ -41,7 +41,7 @@ def compare(
 ) -> pd.DataFrame:
     """A row for each draw of the data, method and setting: the best, mean and spread of its runs.
 
-    ``grid`` goes to ``protocol.trials``. An invalid setting has no scores.
+    ``grid`` goes to ``protocol.clusterings``. An invalid setting has no scores.
     """
     with one_blas_thread():
         rows = [
@@ -142,7 +142,9 @@ def scored(
     starts, keep = stream(seed, "runs", draw), not protocol.is_drawn(dataset, **data)
     if is_path(dataset):  # nothing of a reader's is stored, and CLR_W needs k + 1 neighbours
         keep, grid = False, grid | {"ks": [k for k in grid["ks"] if k + 1 < len(X)]}
-    for setting, runs in protocol.trials(X, y.max() + 1, method, seed=starts, keep=keep, **grid):
+    for setting, runs in protocol.clusterings(
+        X, y.max() + 1, method, seed=starts, keep=keep, **grid
+    ):
         if runs is None:
             yield setting, np.empty(0), np.empty(0)
         else:

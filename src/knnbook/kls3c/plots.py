@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from knnbook.kls3c.evidence import lambda_curve
 from knnbook.kls3c.experiments import summarise
-from knnbook.kls3c.protocol import ADVISED_KS, PRINTED, REPAIRED, RIVALS
+from knnbook.kls3c.protocol import ADVISED_KS, BASELINES, PRINTED, REPAIRED
 from knnbook.kls3c.rivals import NOISE
 from knnbook.report import style
 
@@ -192,7 +192,7 @@ def by_set(values: pd.Series) -> pd.DataFrame:
 
 def with_rank(best: pd.DataFrame) -> pd.DataFrame:
     """Beside the best scores, the place of k-LS3C among the paper's six methods."""
-    places = best[[PRINTED, *RIVALS]].round(1).rank(axis=1, method="min", ascending=False)
+    places = best[[PRINTED, *BASELINES]].round(1).rank(axis=1, method="min", ascending=False)
     return best.assign(**{"Its place (paper: 1)": places[PRINTED].astype(int)})
 
 

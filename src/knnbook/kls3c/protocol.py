@@ -21,7 +21,7 @@ from knnbook.kls3c.gradient import stopped_codes
 from knnbook.kls3c.spectral import Embedding, cluster, embed
 
 PRINTED, REPAIRED, DEFAULTS = "k-LS3C", "k-LS3C, repaired", "KLS3C defaults"
-RIVALS = ["k-means", "Ncut", "LRR", "SR", "CLR_W"]
+BASELINES = ["k-means", "Ncut", "LRR", "SR", "CLR_W"]
 MOTIVATING = ["k-means", "Full graph", "kNN graph"]  # section 2.3; its full graph is Ncut's
 KS, ADVISED_KS = range(3, 11), range(5, 11)  # sections 4 and 4.2
 WIDEST_SIGMA = 100  # section 4
@@ -105,7 +105,7 @@ def _prepared(X: np.ndarray, y: np.ndarray, turn: bool = True) -> Labelled:
     return np.ascontiguousarray(turned), np.unique(y, return_inverse=True)[1]
 
 
-def trials(
+def clusterings(
     X: np.ndarray,
     c: int,
     method: str,
@@ -124,7 +124,7 @@ def trials(
 
     ``keep`` stores the embeddings, for points that other seeds and readings will meet again.
     """
-    _checked("method", method, [*RIVALS, *MOTIVATING[1:], PRINTED, REPAIRED, DEFAULTS])
+    _checked("method", method, [*BASELINES, *MOTIVATING[1:], PRINTED, REPAIRED, DEFAULTS])
     _checked("cut", cut, ["normalised", "unit_rows", "unnormalised"])
     if method == "k-means":
         yield {}, cluster(Embedding(X, np.arange(len(X)), np.nan), c, False, runs, seed)

@@ -20,6 +20,7 @@ from knnbook.estimators.text.segment import count_words
 from knnbook.estimators.text.stage import Stage
 from knnbook.estimators.text.thresholds import FULL, REGIONS, SKIP, region
 from knnbook.mdp3wd.baselines import UNCERTAIN, RoughSetVote
+from knnbook.mdp3wd.draw import DRAWN, Draw, Setup, features
 from knnbook.mdp3wd.protocol import (
     Answers,
     Counted,
@@ -29,7 +30,6 @@ from knnbook.mdp3wd.protocol import (
     read_through,
 )
 from knnbook.mdp3wd.rivals import confined
-from knnbook.mdp3wd.runs import DRAWN, Run, Setup, features
 
 METRICS = ("precision", "recall", "F1")
 BINS = 40  # of membership: the usual thresholds, such as 0.4 and 0.75, are then edges
@@ -54,11 +54,11 @@ def corpus_counts(dataset: str) -> pd.DataFrame:
 def cleaning(dataset: str, seed: int) -> pd.DataFrame:
     """Accuracy on the cleaned corpus, with its repeats kept, and with its headers kept."""
     setups = {
-        "Cleaned": Setup(seed),
-        "With repeats": Setup(seed, repeats="kept"),
-        "With headers": Setup(seed, headers=True),
+        "Cleaned": Setup.of(seed=seed),
+        "With repeats": Setup.of(seed=seed, repeats="kept"),
+        "With headers": Setup.of(seed=seed, headers=True),
     }
-    answers = {name: Run(dataset, setup).cascade() for name, setup in setups.items()}
+    answers = {name: Draw(dataset, setup).cascade() for name, setup in setups.items()}
     return pd.DataFrame(
         {"corpus": name, "documents": len(found.truth), "accuracy": found.points().mean()}
         | {f"{stage}_accuracy": found.points(s).mean() for s, stage in enumerate(STAGES)}
@@ -88,7 +88,7 @@ def _visits(found: Answers) -> pd.DataFrame:
 
 def regions(dataset: str, **setup: Any) -> pd.DataFrame:
     """The test documents that reach each stage, by region and by bin of membership."""
-    visits = _visits(Run(dataset, Setup(**setup)).cascade())
+    visits = _visits(Draw(dataset, Setup.of(**setup)).cascade())
     visits["membership"] = np.minimum(np.floor(BINS * visits["membership"]), BINS - 1) / BINS
     groups = visits.assign(documents=1).groupby(["stage", "region", "membership"])
     return groups[["documents", "right", "characters", "whole"]].sum().reset_index()
@@ -113,8 +113,8 @@ def traces(articles: pd.DataFrame, n_neighbors: int, alpha: float, beta: float) 
     return pd.concat(tables, ignore_index=True)
 
 
-def _resamples(run: Run) -> np.ndarray:
-    return resamples(len(run.truth), stream(run.setup.seed, "resamples"))
+def _resamples(draw: Draw) -> np.ndarray:
+    return resamples(len(draw.truth), stream(draw.setup.seed, "resamples"))
 
 
 def _intervals(**draws: np.ndarray) -> pd.DataFrame:
@@ -145,10 +145,10 @@ def class_scores(
     return np.concatenate([scores, np.average(scores, 3, sizes, keepdims=True)], axis=3)
 
 
-def _by_class(run: Run, predictions: dict[str, np.ndarray]) -> pd.DataFrame:
+def _by_class(draw: Draw, predictions: dict[str, np.ndarray]) -> pd.DataFrame:
     """The lead and the spread are the first method's, less and over each method's own."""
-    scores = class_scores(run.truth, [*predictions.values()], _resamples(run), run.setup.average)
-    levels = {"method": list(predictions), "metric": METRICS, "label": [*run.classes, "Mean"]}
+    scores = class_scores(draw.truth, [*predictions.values()], _resamples(draw), draw.setup.average)
+    levels = {"method": list(predictions), "metric": METRICS, "label": [*draw.classes, "Mean"]}
     table = _intervals(percent=scores, lead_percent=scores[:, :1] - scores)
     table.index = pd.MultiIndex.from_product(list(levels.values()), names=list(levels))
     spread = scores[..., :-1].std(axis=3) / scores[..., :-1].mean(axis=3)
@@ -160,35 +160,35 @@ def _by_class(run: Run, predictions: dict[str, np.ndarray]) -> pd.DataFrame:
 
 def per_class(dataset: str, purity: float, **setup: Any) -> pd.DataFrame:
     """The three methods' scores by class and their ``Mean``, and how MDP-3WD compares."""
-    run = Run(dataset, Setup(**setup))
-    found = run.cascade()
+    draw = Draw(dataset, Setup.of(**setup))
+    found = draw.cascade()
     predictions = {"MDP-3WD": found.prediction, "KNN": found.label[FULL]}
-    return _by_class(run, predictions | {"Rough-set KNN": run.rough_set_knn(purity)})
+    return _by_class(draw, predictions | {"Rough-set KNN": draw.rough_set_knn(purity)})
 
 
-def _beside_cascade(run: Run, method: str, predicted: np.ndarray) -> pd.DataFrame:
-    table = _by_class(run, {"MDP-3WD": run.cascade().prediction, method: predicted})
+def _beside_cascade(draw: Draw, method: str, predicted: np.ndarray) -> pd.DataFrame:
+    table = _by_class(draw, {"MDP-3WD": draw.cascade().prediction, method: predicted})
     return table[table["method"] == method]
 
 
 def svm_per_class(dataset: str, **setup: Any) -> pd.DataFrame:
     """The same scores for a linear SVM on the full text, which is not in the paper."""
-    run = Run(dataset, Setup(**setup))
-    train, test, *_ = load_corpus(dataset, run.setup.headers)
-    transform = features(train, FULL, run.setup)
-    svm = LinearSVC(random_state=stream(run.setup.seed, "svm"))
-    svm.fit(transform(train.counts[FULL][run.trained]), train.y[run.trained])
-    predicted = svm.predict(transform(test.counts[FULL][run.tested]))
-    return _beside_cascade(run, "Linear SVM", predicted)
+    draw = Draw(dataset, Setup.of(**setup))
+    train, test, *_ = load_corpus(dataset, draw.setup.headers)
+    transform = features(train, FULL, draw.setup)
+    svm = LinearSVC(random_state=stream(draw.setup.seed, "svm"))
+    svm.fit(transform(train.counts[FULL][draw.trained]), train.y[draw.trained])
+    predicted = svm.predict(transform(test.counts[FULL][draw.tested]))
+    return _beside_cascade(draw, "Linear SVM", predicted)
 
 
 def rival_per_class(dataset: str, rival: Any, **setup: Any) -> pd.DataFrame:
     """The same scores for a reader's classifier, on the same documents and resamples."""
-    run = Run(dataset, Setup(**setup))
+    draw = Draw(dataset, Setup.of(**setup))
     train, test = fudan.load_fudan()[0], fudan.fudan_table().query("split == 'test'")
-    with confined(rival, train[run.trained], run.setup.seed) as predict:
-        predicted = predict(test[run.tested])
-    return _beside_cascade(run, "Rival", predicted)
+    with confined(rival, train[draw.trained], draw.setup.seed) as predict:
+        predicted = predict(test[draw.tested])
+    return _beside_cascade(draw, "Rival", predicted)
 
 
 def by_k(dataset: str, method: str, largest_k: int, n_neighbors: int, **setup: Any) -> pd.DataFrame:
@@ -197,9 +197,11 @@ def by_k(dataset: str, method: str, largest_k: int, n_neighbors: int, **setup: A
         raise ValueError(f"The curve must be of 'KNN' or 'MDP-3WD', got {method!r}.")
     # Past 8, where the curve is smooth, every other k will do.
     ks = sorted({k for k in range(1, largest_k) if k < 8 or k % 2 == 0} | {n_neighbors, largest_k})
-    run = Run(dataset, Setup(n_neighbors=ks[-1], **setup))
-    labels = [run.knn(FULL, k).label if method == "KNN" else run.cascade(k).prediction for k in ks]
-    means = class_scores(run.truth, labels, _resamples(run), run.setup.average)[..., -1]
+    draw = Draw(dataset, Setup.of(n_neighbors=ks[-1], **setup))
+    labels = [
+        draw.knn(FULL, k).label if method == "KNN" else draw.cascade(k).prediction for k in ks
+    ]
+    means = class_scores(draw.truth, labels, _resamples(draw), draw.setup.average)[..., -1]
     table = _intervals(percent=means, lead_percent=means[:, [ks.index(n_neighbors)]] - means)
     table.index = pd.MultiIndex.from_product([ks, METRICS], names=["k", "metric"])
     return table.reset_index().assign(method=method)
@@ -207,11 +209,11 @@ def by_k(dataset: str, method: str, largest_k: int, n_neighbors: int, **setup: A
 
 def by_alpha(dataset: str, alphas: Sequence[float], **setup: Any) -> pd.DataFrame:
     """Mean F1 and the share read: at each fixed alpha, at the run's own thresholds, and for KNN."""
-    run = Run(dataset, Setup(**setup))
-    own = run.cascade()
-    ways = [own.at((alpha, run.setup.beta)) for alpha in alphas] + [own, own.at(SKIP)]
-    once = np.ones((1, len(run.truth)))
-    scores = class_scores(run.truth, [way.prediction for way in ways], once, run.setup.average)
+    draw = Draw(dataset, Setup.of(**setup))
+    own = draw.cascade()
+    ways = [own.at((alpha, draw.setup.beta)) for alpha in alphas] + [own, own.at(SKIP)]
+    once = np.ones((1, len(draw.truth)))
+    scores = class_scores(draw.truth, [way.prediction for way in ways], once, draw.setup.average)
     return pd.DataFrame(
         {
             "way": ["fixed"] * len(alphas) + ["MDP-3WD", "KNN"],
@@ -224,56 +226,56 @@ def by_alpha(dataset: str, alphas: Sequence[float], **setup: Any) -> pd.DataFram
 
 def single_steps(dataset: str, **setup: Any) -> pd.DataFrame:
     """The accuracy of the cascade and of each stage alone. The lead is that of the cascade."""
-    run = Run(dataset, Setup(**setup))
-    found = run.cascade()
+    draw = Draw(dataset, Setup.of(**setup))
+    found = draw.cascade()
     points = np.column_stack([found.points(), *(found.points(s) for s in range(len(STAGES)))])
-    accuracy = _resamples(run) @ points / len(points)
+    accuracy = _resamples(draw) @ points / len(points)
     table = _intervals(percent=accuracy, lead_percent=accuracy[:, :1] - accuracy)
     return table.assign(way=["cascade", *STAGES])
 
 
 def shortcuts(dataset: str, purities: Sequence[float], **setup: Any) -> pd.DataFrame:
     """How often rough-set KNN labels a document at once, and how it then compares with KNN."""
-    run = Run(dataset, Setup(**setup))
-    knn, rows = run.knn(FULL).label, []
+    draw = Draw(dataset, Setup.of(**setup))
+    knn, rows = draw.knn(FULL).label, []
     for purity in purities:
-        label = run.rough_set_knn(purity)
+        label = draw.rough_set_knn(purity)
         shares = {
-            "training_percent": run.shortcut(purity, training=True) != UNCERTAIN,
-            "test_percent": run.shortcut(purity) != UNCERTAIN,
+            "training_percent": draw.shortcut(purity, training=True) != UNCERTAIN,
+            "test_percent": draw.shortcut(purity) != UNCERTAIN,
             "agree_percent": label == knn,
-            "accuracy": label == run.truth,
+            "accuracy": label == draw.truth,
         }
         rows.append({"purity": purity} | {name: 100 * a.mean() for name, a in shares.items()})
     return pd.DataFrame(rows)
 
 
-def _work(run: Run, found: Answers, character_cost: float) -> tuple[np.ndarray, np.ndarray]:
+def _work(draw: Draw, found: Answers, character_cost: float) -> tuple[np.ndarray, np.ndarray]:
     """Each document's steps of segmentation and of search.
 
     A comparison with a training document takes one step for each of the query's features.
     """
-    terms = np.array([run.neighbours(s).terms for s in range(len(STAGES))])
+    terms = np.array([draw.neighbours(s).terms for s in range(len(STAGES))])
     judged = found.reached & np.r_[np.isfinite(found.thresholds[:, 0]), True][:, None]
-    return character_cost * found.characters, run.trained.sum() * (terms * judged).sum(axis=0)
+    return character_cost * found.characters, draw.trained.sum() * (terms * judged).sum(axis=0)
 
 
 def work(dataset: str, purity: float, character_cost: float, **setup: Any) -> pd.DataFrame:
     """Each method's counted work per document, and its ratios to that of KNN and of MDP-3WD."""
-    run = Run(dataset, Setup(**setup))
-    found = run.cascade()
-    segmentation, search = _work(run, found.at(SKIP), character_cost)
-    to_centroids = len(run.classes) * run.neighbours(FULL).terms
+    draw = Draw(dataset, Setup.of(**setup))
+    found = draw.cascade()
+    segmentation, search = _work(draw, found.at(SKIP), character_cost)
+    to_centroids = len(draw.classes) * draw.neighbours(FULL).terms
     parts = {
         "KNN": (segmentation, search),
         "Rough-set KNN": (
             segmentation,
-            to_centroids + search * (run.shortcut(purity) == UNCERTAIN),
+            to_centroids + search * (draw.shortcut(purity) == UNCERTAIN),
         ),
-        "MDP-3WD": _work(run, found, character_cost),
+        "MDP-3WD": _work(draw, found, character_cost),
     }
     steps = np.array(list(parts.values()), float)  # methods x parts x documents
-    totals = _resamples(run) @ steps.sum(axis=1).T
+    totals = _resamples(draw) @ steps.sum(axis=1).T
     table = pd.DataFrame(steps.mean(axis=2), columns=["segmentation", "search"])
     ratios = _intervals(knn_over_this=totals[:, :1] / totals, over_cascade=totals / totals[:, -1:])
     return table.join(ratios).assign(method=list(parts))
@@ -283,11 +285,11 @@ def growth(dataset: str, character_cost: float, **setup: Any) -> pd.DataFrame:
     """The work per document of KNN and of the cascade, as the training documents double."""
     rows = []
     for share in (DRAWN / 2, DRAWN):
-        run = Run(dataset, Setup(training_share=share, **setup))
-        found = run.cascade()
+        draw = Draw(dataset, Setup.of(training_share=share, **setup))
+        found = draw.cascade()
         for method, way in {"KNN": found.at(SKIP), "MDP-3WD": found}.items():
-            steps = np.sum(_work(run, way, character_cost), axis=0).mean()
-            rows.append({"training": run.trained.sum(), "method": method, "steps": steps})
+            steps = np.sum(_work(draw, way, character_cost), axis=0).mean()
+            rows.append({"training": draw.trained.sum(), "method": method, "steps": steps})
     return pd.DataFrame(rows)
 
 

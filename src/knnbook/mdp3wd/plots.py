@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from knnbook.core.intervals import Interval
 from knnbook.datasets.fudan import CHINESE
+from knnbook.mdp3wd import evidence
 from knnbook.mdp3wd.experiments import BINS
 from knnbook.report import style
 
@@ -207,3 +208,11 @@ def runs(ms: pd.DataFrame) -> Figure:
     right.set(xlabel="Run", ylabel="Difference from own mean (%)", xticks=ms.index)
     figure.legend(loc="outside upper center", ncols=3)
     return figure
+
+
+def rival_leads(scores: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, str]:
+    """The table and caption of each rival's mean score, from ``rival_per_class``."""
+    rows = evidence.means(scores, metric).rename_axis(None)
+    leads = [str(evidence.interval(row, "lead_percent")) for _, row in rows.iterrows()]
+    table = pd.DataFrame({f"Mean {metric} (%)": rows["percent"], "MDP-3WD's lead": leads})
+    return table, "Each rival, and the lead of MDP-3WD over it in points, with a 95 % interval."

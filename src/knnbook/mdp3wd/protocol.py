@@ -16,6 +16,8 @@ from knnbook.estimators.text.classifier import ProgressiveTextClassifier, read_a
 from knnbook.estimators.text.segment import count_words
 from knnbook.estimators.text.thresholds import BND, FULL, final_stage, region
 
+K = 4  # the paper's number of neighbours
+
 
 @cache
 def paper_stop_words() -> tuple[str, ...]:

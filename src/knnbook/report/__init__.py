@@ -1,9 +1,9 @@
-"""Claims and verdicts, plot style and tables: what the notebooks use."""
+"""Showing measurements and verdicts: what the notebooks use."""
 
+from knnbook.datasets.tables import in_book
 from knnbook.report import style
 from knnbook.report.forms import beside_published
 from knnbook.report.markup import literal
-from knnbook.report.measurements import in_book
 from knnbook.report.page import Page
 from knnbook.report.rivals import measure_rivals
 

@@ -6,8 +6,9 @@ import pandas as pd
 from knnbook.datasets.readers.cells import InputError
 from knnbook.datasets.readers.form import read_form
 from knnbook.paths import root
-from knnbook.report import rules
-from knnbook.report.page import Page, emit
+from knnbook.report.facts import Facts, emit
+from knnbook.report.page import Page
+from knnbook.study import rules
 
 # How far a cell may lie from the published one, either way, for "replicated" and for "partly".
 TOLERANCES = {"scores": (2, 5, "points"), "ratios": (10, 25, "%"), "counts": (0, 10, "%")}
@@ -48,4 +49,4 @@ def beside_published(page: Page, reproduced: pd.DataFrame, kind: str = "scores")
         digits=2,
         data=table.rename_axis(["row", "column"]).reset_index(),
     )
-    emit("", notice=f"Cells of {form}: {tally}.")
+    emit("", Facts(notices=[f"Cells of {form}: {tally}."]))

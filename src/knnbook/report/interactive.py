@@ -23,9 +23,9 @@ def is_live() -> bool:
     return "JPY_SESSION_NAME" in os.environ
 
 
-def with_progress(names: Sequence[str | None], label: str, *, quiet: bool) -> Iterable[str | None]:
+def with_progress(names: Sequence[str | None], label: str) -> Iterable[str | None]:
     """The data sets, with a bar in a live notebook."""
-    if quiet or not is_live():
+    if not is_live():
         return names
     return tqdm(names, label, unit="set", leave=False, file=sys.stdout)  # stderr would be red
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from knnbook.report import rules, style
+from knnbook.report import style
+from knnbook.study import rules
 
 BADGES = dict.fromkeys(rules.VERDICTS, "#5F6670") | {
     rules.REPLICATED: "#00704F",
@@ -16,6 +17,7 @@ BADGES = dict.fromkeys(rules.VERDICTS, "#5F6670") | {
     rules.NOT_REPLICATED: "#B3400A",
 }
 DOWNLOADS = {"csv": ("text/csv", "Data (CSV)"), "svg": ("image/svg+xml", "Figure (SVG)")}
+TERMINAL_WIDTH = 80  # unless it has been widened
 PLAIN = "tex2jax_ignore mathjax_ignore"
 
 

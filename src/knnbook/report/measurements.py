@@ -1,68 +1,71 @@
-"""Measurement tables: computed once and shared, or taken from the record when data is missing."""
+"""Measuring for a page: the record stands in for data that cannot be had, and the page says so."""
 
-import io
-import os
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from pathlib import Path
 
-import pandas as pd
-
-from knnbook import fingerprint
-from knnbook.cache import cached
-from knnbook.datasets.registry import SOURCES, DataUnavailable, fetch
+from knnbook import keys
+from knnbook.datasets.readers.classes import read_classified
+from knnbook.datasets.registry import DataUnavailable, fetch
 from knnbook.datasets.tables import is_path
 from knnbook.paths import root, switch
-
-Experiment = Callable[..., pd.DataFrame]
-
-
-class Measurement(NamedTuple):
-    file: str  # its place below data/recorded/
-    csv: str
-    missing: str | None  # the data set for want of which the rows are the recorded ones
+from knnbook.report import interactive, markup
+from knnbook.report.facts import Facts, emit, notice
+from knnbook.study.measuring import Experiment, Measurer
 
 
-def to_csv(table: pd.DataFrame) -> str:
-    return table.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+class PageMeasurer(Measurer):
+    def __init__(self, paper: str) -> None:
+        super().__init__(paper)
+        self.measured: set[str] = set()
+        self.missing: set[str] = set()
+
+    def each(self, names: list[str | None]) -> Iterable[str | None]:
+        """Each set in turn. Afterwards the reader is told of any that were missing."""
+        missing = set(self.missing)
+        yield from interactive.with_progress(names, "Measuring")
+        if new := sorted(self.missing - missing):
+            note = (
+                f"Recorded, not re-run: {', '.join(new)}. The data could not be had for this "
+                "build, so those rows are from the project's last full run."
+            )
+            emit(markup.paragraph(note, "notice"), Facts(missing=new))
+
+    def table(self, experiment: Experiment, name: str | None, timed: bool, given: dict) -> str:
+        interactive.check_lists({"datasets": name, **given})
+        if name and name not in self.measured:
+            self.measured.add(name)
+            if is_path(name):
+                _introduce(name)
+        stem = "-".join(filter(None, [experiment.__name__, name, keys.digest(given)[:8]]))
+        file = f"{self.paper}/{stem}.csv"
+        try:
+            csv = super().table(experiment, name, timed, given)
+        except DataUnavailable as error:
+            self.missing.add(error.name)
+            return _recorded(file, error)
+        if not is_path(name):
+            emit("", Facts(measurements=[(file, csv)]))
+        return csv
+
+    def can_show(self, dataset: str) -> bool:
+        """Whether the data itself is here to be drawn. If not, a note takes its place."""
+        try:
+            fetch(dataset)
+        except DataUnavailable:
+            if switch("STRICT"):
+                raise
+            note = f"Left out: this part needs the data set {dataset}, which could not be had."
+            emit(markup.paragraph(note, "notice"), Facts(missing=[dataset]))
+            return False
+        return True
 
 
-def from_csv(text: str) -> pd.DataFrame:
-    return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""], low_memory=False)
+def _introduce(name: str) -> None:
+    account = read_classified(Path(name).expanduser()).account
+    notice(f"Your file {Path(name).name} takes no part in a verdict. It has {account}")
 
 
-def in_book(table: pd.DataFrame) -> pd.DataFrame:
-    """Without the rows of a reader's own files, which take no part in a verdict on the paper."""
-    return table[~table["dataset"].isin(filter(is_path, table["dataset"].unique()))]
-
-
-def measure(
-    paper: str, experiment: Experiment, dataset: str | None, timed: bool, parameters: dict[str, Any]
-) -> Measurement:
-    """Run ``experiment(dataset, **parameters)``. The record files it under ``paper``.
-
-    Fresh rows pass through CSV as recorded ones do, so that a page cannot tell them apart.
-    """
-    module = experiment.__module__
-    stem = filter(None, [experiment.__name__, dataset, fingerprint.digest(parameters)[:8]])
-    file = f"{paper}/{'-'.join(stem)}.csv"
-
-    def compute() -> str:
-        return to_csv(experiment(*filter(None, [dataset]), **parameters))
-
-    try:
-        if dataset in SOURCES:
-            fetch(dataset)  # a cached table is no excuse for a missing or altered file
-        # A reader's own function or file has no key.
-        if timed or is_path(dataset) or not module.startswith("knnbook."):
-            return Measurement(file, compute(), None)
-        key = [experiment.__name__, dataset, parameters]
-        forced_at = float(os.environ.get("KNNBOOK_FORCED_AT", 0))  # set by `knnbook run --force`
-        return Measurement(file, cached(module, key, compute, forced_at), None)
-    except DataUnavailable as error:
-        return Measurement(file, recorded(file, error), error.name)
-
-
-def recorded(file: str, error: DataUnavailable) -> str:
+def _recorded(file: str, error: DataUnavailable) -> str:
     """The recorded table that stands in after ``error``, which is raised again if none may."""
     record = root() / "data" / "recorded" / file
     if switch("STRICT") or not record.is_file():

@@ -30,7 +30,7 @@ for (const box of document.querySelectorAll(".knn-picker:empty")) {
   };
 
   const showPage = (parent, page) => {
-    const own = Object.keys(picked).filter((name) => name in page.trials[0].parameters);
+    const own = Object.keys(picked).filter((name) => page.trials.some((t) => name in t.parameters));
     const matches = (trial) => own.every((name) => trial.parameters[name] === picked[name]);
     // A reading that got a second look may lie outside the sample.
     const trials = (page.trials.some(matches) ? page.trials : page.again).filter(matches);

@@ -8,18 +8,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knnbook.report import markup, verdict_tables
-from knnbook.report.choices import Reading
-from knnbook.report.page import Page, emit
-from knnbook.report.rules import number
+from knnbook import workers
+from knnbook.core.choices import Reading, in_use
+from knnbook.paths import root
+from knnbook.report import checks, markup, verdict_tables
+from knnbook.report.facts import Facts, emit, notice
+from knnbook.report.page import Page
 from knnbook.report.specification import specification_curve
-from knnbook.report.study import Study
-from knnbook.report.trials import Trial
+from knnbook.study import record, running
+from knnbook.study.checking import Check, check
+from knnbook.study.rules import number
+from knnbook.study.search import Study
+from knnbook.study.trials import Trial
 
-READING_FIELDS = ["id", "notebook", "parameters", "reproduced", "verdict"]  # of readings.csv
+NOT_USED = "not used"
 
 
-def show_verdicts(page: Page, study: Study) -> None:
+def open_study(page: Page, seed: int) -> tuple[Study, Check]:
+    """The recorded study under today's rules, and how a sample of it fares when run again.
+
+    A seed that has no record is measured now, which takes minutes.
+    """
+    if (recorded := record.read(page.paper, seed)) is None:
+        with workers.processes() as submit:
+            return running.run(page.paper, seed, submit).study(), Check()
+    study = recorded.study()
+    if recorded.cut_short:
+        notice(
+            "The rules have changed since the study was recorded, and these verdicts follow the "
+            "new ones. To let it search for other readings under them, run "
+            f"`knnbook study {page.paper}`."
+        )
+    return study, check(page.paper, study)
+
+
+def show_verdicts(page: Page, study: Study, checked: Check) -> None:
     """The book's verdict on each measured claim. The scoreboard takes them from here."""
     rows = {name: _rows(page, study, name) for name in study.findings}
     questions = {c.parameter: f"{c.question} ({c.parameter})" for c in study.choices}
@@ -31,16 +54,19 @@ def show_verdicts(page: Page, study: Study) -> None:
             "readings": finding.counts(name),
             "decided_by": finding.decided_by,
             "questions": [questions[name] for name in finding.decided_by],
-            "confirmed": finding.confirmed,
-            "recorded": finding.trials[0].page in study.recorded,
+            "confirmed": finding.confirmed and in_use(study.choices, finding.confirmed),
+            "recorded": finding.trials[0].page in checked.skipped,
             "reproduced": _spread(rows[name]["estimate"], page.claims[name].describe().unit),
         }
         for name, finding in study.findings.items()
     ]
     every_row = pd.concat(rows.values())
-    runs = json.loads(every_row[[*READING_FIELDS, "estimate"]].to_json(orient="records"))  # no NaN
-    emit(verdict_tables.findings(findings), findings=findings, readings=runs)
+    told = every_row.drop(columns=["low", "high", "margin"])
+    trials = json.loads(told.to_json(orient="records"))  # with no NaN
+    emit(verdict_tables.findings(findings), Facts(findings=findings, trials=trials))
     page.caption("Every measured claim of the paper, across its readings.", every_row)
+    if checked.recorded:
+        checks.show(checked)
 
 
 def show_choices(study: Study) -> None:
@@ -71,8 +97,9 @@ def show_together(page: Page, study: Study) -> None:
         f"On fresh seeds, **{len(held)} of the {len(study.findings)}** measured claims are "
         "confirmed under it."
     )
+    used = in_use(study.choices, _defaults(study) | study.together)
     values = [
-        (c.question, c.parameter, study.together[c.parameter], c.default) for c in study.choices
+        (c.question, c.parameter, used.get(c.parameter, NOT_USED), c.default) for c in study.choices
     ]
     columns = ["Left open", "Parameter", "This reading", "Our default"]
     table = pd.DataFrame(values, columns=columns, dtype=object).map(str)
@@ -87,20 +114,20 @@ def show_picker(page: Page, study: Study) -> None:
     """Menus that select among the readings which were run. It needs no server."""
     pages = [
         {
-            "notebook": f"{page.paper}/{name}",
+            "notebook": _notebook(page.paper, name),
             "claims": {
                 claim: [page.claims[claim].claim, page.claims[claim].describe().unit]
                 for claim in trials[0].outcomes
             },
-            "trials": [_plain(trial) for trial in trials],
-            "again": [_plain(trial) for trial in study.second_looks[name].made()],
+            "trials": [_plain(study, trial) for trial in trials],
+            "again": [_plain(study, trial) for trial in study.second_looks[name].made()],
         }
         for name, trials in study.trials.items()
     ]
-    defaults: Reading = {choice.parameter: choice.default for choice in study.choices}
+    presets = {"Any": {}, "Our defaults": _defaults(study), "Most claims together": study.together}
     data = {
         "choices": [[c.parameter, c.question, list(c.values)] for c in study.choices],
-        "presets": {"Any": {}, "Our defaults": defaults, "Most claims together": study.together},
+        "presets": {title: in_use(study.choices, each) for title, each in presets.items()},
         "colours": markup.BADGES,
         "pages": pages,
     }
@@ -111,10 +138,21 @@ def show_picker(page: Page, study: Study) -> None:
     )
 
 
+def _defaults(study: Study) -> Reading:
+    return {choice.parameter: choice.default for choice in study.choices}
+
+
+def _notebook(paper: str, item: str) -> str:
+    """The item's page, as ``knnbook run`` takes it."""
+    stems = sorted(path.stem for path in root().glob(f"notebooks/{paper}/{item}*.ipynb"))
+    return f"{paper}/{next((s for s in stems if item in (s, s.partition('_')[0])), item)}"
+
+
 def _rows(page: Page, study: Study, name: str) -> pd.DataFrame:
+    notebook = _notebook(page.paper, page.claims[name].item)
     return pd.DataFrame(
-        {"id": f"{page.paper}-{name}", "notebook": f"{page.paper}/{trial.page}"}
-        | {"parameters": json.dumps(trial.parameters, ensure_ascii=False)}
+        {"id": f"{page.paper}-{name}", "notebook": notebook}
+        | {"parameters": json.dumps(in_use(study.choices, trial.parameters), ensure_ascii=False)}
         | trial.outcomes[name]._asdict()
         for trial in study.findings[name].trials
     )
@@ -127,10 +165,10 @@ def _spread(estimates: pd.Series, unit: str) -> str:
     return f"{low if low == high else f'{low} to {high}'} {unit}".replace(" ×", "×")
 
 
-def _plain(trial: Trial) -> dict[str, Any]:
+def _plain(study: Study, trial: Trial) -> dict[str, Any]:
     """As JSON, which has no NaN."""
     outcomes = {
         claim: [outcome.verdict, outcome.estimate if np.isfinite(outcome.estimate) else None]
         for claim, outcome in trial.outcomes.items()
     }
-    return {"parameters": trial.parameters, "outcomes": outcomes}
+    return {"parameters": in_use(study.choices, trial.parameters), "outcomes": outcomes}

@@ -2,7 +2,7 @@
 
 import importlib.util
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,10 @@ from sklearn.pipeline import Pipeline
 from tqdm import tqdm
 
 from knnbook.datasets.registry import DataUnavailable
-from knnbook.report.measurements import Experiment
-from knnbook.report.page import Page, notice
-from knnbook.report.style import title
+from knnbook.report.facts import notice
+from knnbook.report.page import Page
+from knnbook.report.style import YOURS, title
+from knnbook.study.measuring import Datasets, Experiment, names_of
 
 PATIENCE = 2  # seconds before a progress bar shows
 
@@ -26,7 +27,7 @@ def measure_rivals(
     page: Page,
     experiment: Experiment,
     rivals: Any,
-    datasets: str | Sequence[str] | None = None,
+    datasets: Datasets = None,
     **parameters: Any,
 ) -> pd.DataFrame:
     """The rows of ``experiment(name, rival=estimator, **parameters)`` for each set and rival.
@@ -34,7 +35,7 @@ def measure_rivals(
     They gain the columns ``dataset`` and ``method``. A rival is an estimator, or the
     ``module:callable`` that returns one. One that fails is named on the page, and the rest go on.
     """
-    names = [datasets] if datasets is None or isinstance(datasets, str) else list(datasets)
+    names = names_of(datasets)
     failures: Failures = {}
     jobs = [(*rival, name) for rival in _estimators(rivals, failures).items() for name in names]
     tables = []
@@ -58,9 +59,9 @@ def _estimators(rivals: Any, failures: Failures) -> dict[str, Any]:
             estimator = clone(_make(rival) if isinstance(rival, str) else rival)
             last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
             name = rival.partition(":")[2] if isinstance(rival, str) else type(last).__name__
-            if f"{name} (yours)" in found:
+            if f"{name} {YOURS}" in found:
                 name += f" {len(found) + 1}"
-            found[f"{name} (yours)"] = estimator
+            found[f"{name} {YOURS}"] = estimator
     return found
 
 

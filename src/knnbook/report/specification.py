@@ -11,11 +11,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from knnbook.report import rules, style
-from knnbook.report.choices import MOST_READINGS, Choice
-from knnbook.report.claims import Claim
-from knnbook.report.study import Finding
-from knnbook.report.trials import Trial
+from knnbook.core.choices import Choice, in_use
+from knnbook.report import style
+from knnbook.study import rules
+from knnbook.study.claims import Claim
+from knnbook.study.sampling import MOST_READINGS
+from knnbook.study.search import Finding
+from knnbook.study.trials import Trial
 
 MARKS = {
     rules.REPLICATED: (style.BLUE, "o"),
@@ -62,12 +64,13 @@ def _estimates(axes: Axes, claim: Claim, trials: Sequence[Trial]) -> None:
 def _choices(
     axes: Axes, claim: Claim, trials: Sequence[Trial], choices: Sequence[Choice], bold: list[str]
 ) -> None:
-    """A row for each value, with a mark in the column of each run that has it."""
+    """A row for each value, with a mark in the column of each run that used it."""
+    used = [in_use(choices, trial.reading) for trial in trials]
     labels: list[tuple[str, bool]] = []
     for number, choice in enumerate(choices):
         first = len(labels)
         for value in choice.values:
-            places = [x for x, t in enumerate(trials) if t.reading[choice.parameter] == value]
+            places = [x for x, each in enumerate(used) if each.get(choice.parameter) == value]
             colours = [MARKS[trials[x].outcomes[claim.id].verdict][0] for x in places]
             axes.scatter(places, [len(labels)] * len(places), 22, colours, marker="|", lw=2)
             default = " (default)" * (value == choice.default)

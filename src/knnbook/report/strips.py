@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 
 from knnbook.report.markup import BADGES
-from knnbook.report.rules import number
+from knnbook.study.rules import number
 
 Estimate = Mapping[str, Any]  # its verdict, estimate, low, high and target; None if not measured
 PADDING = 4  # at each end, so that no mark is cut

@@ -35,6 +35,7 @@ METHODS = {
 
 # For readers' methods: dark hues of Paul Tol's muted palette, unlike any above.
 OTHERS = ["#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733"]
+YOURS = "(yours)"  # follows their names
 
 _TITLES = {"tox171": "TOX-171", "yaleb": "Yale B", "lung_uci": "Lung (UCI)", "crx": "crx"}
 

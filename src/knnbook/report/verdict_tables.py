@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
+from knnbook.core.choices import Choice
 from knnbook.report import strips
-from knnbook.report.choices import Choice
 from knnbook.report.markup import PLAIN, badge
-from knnbook.report.rules import VERDICTS
+from knnbook.study.rules import VERDICTS
 
 Result = Mapping[str, Any]
 BENEATH = "beneath"  # the key of what goes under a row, across all its columns
@@ -125,6 +125,8 @@ def choices(records: Iterable[Choice]) -> str:
             for value, why in choice.values.items()
         )
         question = escape(choice.question) + _small(f"§{choice.section}; {choice.parameter}")
+        for name, needed in choice.when.items():
+            question += _small(f"Not used unless {name} is {' or '.join(map(str, needed))}")
         rows.append({"Left open": question, "Values, and the evidence": "<br>".join(values)})
     return _table(rows, "knn-choices")
 

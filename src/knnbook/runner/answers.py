@@ -2,17 +2,17 @@
 
 import html
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from knnbook.report.rules import VERDICTS
-from knnbook.runner.notebooks import facts
+from knnbook.report.markup import TERMINAL_WIDTH
+from knnbook.runner.notebooks import shown
 from knnbook.runner.runs import Run
+from knnbook.study.rules import VERDICTS
 
 FEW = 3  # pages whose claims fit on one screen
-WIDTH = 80  # of a terminal, unless it has been widened
 ONE_READING = "Under this one reading (the book's verdicts weigh many)"
 ALL_READINGS = "Across the readings (the book's verdicts, under this seed)"
 
@@ -25,23 +25,37 @@ def describe(runs: Sequence[Run], grid: Sequence[str]) -> str:
         parts = [part for run in runs for part in _in_full(run)]
     else:
         parts = _by_verdict(runs)
-    notices = dict.fromkeys(text for run in runs for text in facts(run.executed, "notice"))
-    parts += [_wrapped(f"Note: {text}") for text in notices]
+    parts += _about_readers_parts(runs, grid)
     return "".join(f"{part}\n\n" for part in parts if part)
 
 
 def judged(run: Run) -> dict[str, list[dict[str, Any]]]:
     """The claims that a run judged, under words that say how far those verdicts reach."""
-    kinds = {ALL_READINGS: "findings", ONE_READING: "results"}
-    found = {
-        scope: [claim for claims in facts(run.executed, kind) for claim in claims]
-        for scope, kind in kinds.items()
-    }
+    found = {ALL_READINGS: run.facts.findings, ONE_READING: run.facts.results}
     return {scope: claims for scope, claims in found.items() if claims}
 
 
+def _about_readers_parts(runs: Sequence[Run], grid: Sequence[str]) -> list[str]:
+    """Their rivals' tables, and the notices. What only some runs told is put under their names."""
+    tellers: dict[str, list[Run]] = {}
+    for run in runs:
+        tables = (text.partition("\n") for text in run.facts.rivals)
+        texts = [f"{_wrapped(caption)}\n{printable(table)}" for caption, _, table in tables]
+        for text in dict.fromkeys(texts + [_wrapped(f"Note: {n}") for n in run.facts.notices]):
+            tellers.setdefault(text, []).append(run)
+    return [
+        "\n".join([*(_label(run, grid) for run in own if len(own) < len(runs)), text])
+        for text, own in tellers.items()
+    ]
+
+
+def _label(run: Run, grid: Sequence[str]) -> str:
+    values = (f", {n} = {shown(run.parameters[n])}" for n in grid if n in run.parameters)
+    return _wrapped(f"{run.page}{''.join(values)}:")
+
+
 def _in_full(run: Run) -> list[str]:
-    parts = [_plain(text) for kind in ("reading", "advice") for text in facts(run.executed, kind)]
+    parts = [_plain(text) for text in run.facts.accounts + run.facts.advice]
     for scope, claims in judged(run).items():
         lines = [_wrapped(f"{run.page}. {scope}:")]
         for claim in claims:
@@ -60,14 +74,21 @@ def _by_verdict(runs: Sequence[Run]) -> list[str]:
             for claim in claims:
                 if scope == ALL_READINGS or claim["id"] not in studied:
                     groups.setdefault(f"{run.folder}. {scope}:", []).append(claim)
-    parts = []
-    for heading, claims in groups.items():
-        lines = [heading]
-        for verdict in VERDICTS:
-            if ids := [c["id"].partition("-")[2] for c in claims if c["verdict"] == verdict]:
-                lines.append(_beside(verdict, ", ".join(ids)))
-        parts.append("\n".join(lines))
+    parts = [by_verdict(heading, _verdicts(claims)) for heading, claims in groups.items()]
     return parts + [_wrapped(f"{run.page}: {text}") for run in runs for text in _gist(run)]
+
+
+def by_verdict(heading: str, verdicts: Mapping[str, str]) -> str:
+    """The claims' names beside each verdict."""
+    lines = [heading]
+    for verdict in VERDICTS:
+        if names := [name for name, given in verdicts.items() if given == verdict]:
+            lines.append(_beside(verdict, ", ".join(names)))
+    return "\n".join(lines)
+
+
+def _verdicts(claims: Iterable[dict[str, Any]]) -> dict[str, str]:
+    return {claim["id"].partition("-")[2]: claim["verdict"] for claim in claims}
 
 
 def _by_setting(runs: Sequence[Run], grid: Sequence[str]) -> list[str]:
@@ -75,10 +96,7 @@ def _by_setting(runs: Sequence[Run], grid: Sequence[str]) -> list[str]:
     tables: dict[str, dict[tuple[str, ...], dict[str, str]]] = {}
     for run in runs:
         setting = tuple(str(run.parameters.get(name, "")) for name in grid)
-        rows = {
-            f"{run.page}. {scope}:": {c["id"].partition("-")[2]: c["verdict"] for c in claims}
-            for scope, claims in judged(run).items()
-        }
+        rows = {f"{run.page}. {scope}:": _verdicts(claims) for scope, claims in judged(run).items()}
         rows |= {f"{run.page}:": {"advice": text} for text in _gist(run)}
         for heading, row in rows.items():
             tables.setdefault(heading, {})[setting] = row
@@ -86,13 +104,15 @@ def _by_setting(runs: Sequence[Run], grid: Sequence[str]) -> list[str]:
     for heading, table in tables.items():
         settings = pd.MultiIndex.from_tuples(table, names=grid)
         frame = pd.DataFrame(table.values(), settings)
-        parts.append(f"{_wrapped(heading)}\n{frame.to_string(line_width=WIDTH, sparsify=False)}")
+        parts.append(
+            f"{_wrapped(heading)}\n{frame.to_string(line_width=TERMINAL_WIDTH, sparsify=False)}"
+        )
     return parts
 
 
 def _gist(run: Run) -> Iterable[str]:
     """The bold parts of the advice: which method to use, and any warning."""
-    return (" ".join(text.split("**")[1::2]) for text in facts(run.executed, "advice"))
+    return (" ".join(text.split("**")[1::2]) for text in run.facts.advice)
 
 
 def _beside(verdict: str, text: str) -> str:
@@ -106,7 +126,10 @@ def _plain(markdown: str) -> str:
 
 
 def _wrapped(text: str, indent: str = "") -> str:
-    """Control characters are dropped, since a terminal would obey those in a reader's file."""
-    wrapper = textwrap.TextWrapper(WIDTH, indent, indent, break_on_hyphens=False)
-    lines = ("".join(c if c.isprintable() else " " for c in line) for line in text.splitlines())
-    return "\n".join(wrapper.fill(line) for line in lines if line)
+    wrapper = textwrap.TextWrapper(TERMINAL_WIDTH, indent, indent, break_on_hyphens=False)
+    return "\n".join(wrapper.fill(line) for line in printable(text).splitlines() if line)
+
+
+def printable(text: str) -> str:
+    """Without control characters, since a terminal would obey those in a reader's file."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)

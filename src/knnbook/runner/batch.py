@@ -1,23 +1,26 @@
 """Running what is stale among many notebooks."""
 
-import os
-import time
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from threading import Event
 
 from tqdm import tqdm
 
+from knnbook import workers
 from knnbook.datasets.registry import SOURCES, ChecksumError, DataUnavailable, fetch
-from knnbook.runner import standalone
-from knnbook.runner.dask_workers import on_cluster
-from knnbook.runner.errors import BuildError
-from knnbook.runner.notebooks import missing_sets
-from knnbook.runner.pool import on_this_machine
-from knnbook.runner.process import Job, Result
+from knnbook.errors import BuildError
+from knnbook.paths import switch
+from knnbook.runner import kernel, standalone
+from knnbook.runner.answers import printable
+from knnbook.runner.kernel import Job, Result
 from knnbook.runner.runs import Run
 
-MOST_JOBS = 4  # by default: a text page takes up to 1 GB
+# One BLAS thread, whatever the number of jobs, makes sums round the same way in every build.
+ONE_THREAD = {
+    f"{library}_THREADS": "1"
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+}
 
 
 def gather_data(folders: Iterable[str]) -> dict[str, DataUnavailable]:
@@ -42,73 +45,101 @@ def run_all(
 ) -> dict[str, str]:
     """Run what is stale, going on past failures. Returns each failed run's name and cause.
 
-    A run that fails leaves its earlier result in place. ``force`` also sets cached tables aside.
+    A run that fails leaves its earlier result in place.
     """
-    unavailable = set(gather_data(run.folder for run in runs))
-    stale = [run for run in runs if not run.is_fresh(unavailable) or force]
+    unavailable = gather_data(run.folder for run in runs)
+    keys = {run: run.key(unavailable) for run in runs}
+    stale = [run for run in runs if force or not run.is_fresh(keys[run])]
     for run in stale:
         run.check_output()
-    settings = {"KNNBOOK_FORCED_AT": str(time.time())} if force else {}
-    if not scheduler:
-        settings["KNNBOOK_OFFLINE"] = "1"  # the data is gathered, so no page need try again
     failures = {}
-    tqdm.monitor_interval = 0  # a process with that thread could not fork
     with (
-        closing(_results(stale, settings, jobs, scheduler)) as results,
-        tqdm(results, "notebooks", len(stale), unit="run", disable=not stale) as progress,
+        _kernels(jobs, scheduler) as start,
+        tqdm(desc="notebooks", total=len(stale), unit="run", disable=not stale) as progress,
     ):
-        for run, result in progress:
-            progress.set_postfix_str(run.name, refresh=False)
-            if isinstance(result, str):
-                failures[run.name] = result
-            else:
-                run.store(result)
-                standalone.discard(run)
+        for group in _groups(stale):
+            started = {start(_job(run, here=not scheduler)): run for run in group}
+            for future in as_completed(started):
+                run, error = started[future], future.exception()
+                result = Result(None, str(error)) if error else future.result()
+                if result.executed and not result.error:
+                    # If anything was edited meanwhile, the run may have seen either version.
+                    run.store(
+                        result.executed, keys[run] if keys[run] == run.key(unavailable) else ""
+                    )
+                    standalone.discard(run)
+                else:
+                    failures[run.name] = result.error + run.keep_failed(result.executed)
+                progress.set_postfix_str(run.name, refresh=False)
+                progress.update()
     return failures
 
 
 def raise_for(failures: dict[str, str]) -> None:
     if failures:
-        raise BuildError("\n\n".join(f"{name} failed: {why}" for name, why in failures.items()))
+        raise BuildError(
+            "\n\n".join(f"{name} failed:\n{printable(why)}" for name, why in failures.items())
+        )
 
 
 def recorded_notice(runs: Iterable[Run]) -> str:
     """Which sets the finished runs lacked, or nothing."""
-    missing = {name for run in runs for name in missing_sets(run.executed)}
+    missing = {name for run in runs for name in run.facts.missing}
     if not missing:
         return ""
     return f"recorded, not re-run: {', '.join(sorted(missing))}. `knnbook data` says why."
 
 
-def _results(
-    runs: Sequence[Run], settings: dict[str, str], jobs: int | None, scheduler: str | None
-) -> Generator[tuple[Run, Result], None, None]:
+def differing_notice(runs: Iterable[Run]) -> str:
+    """Which trials that were run again differ from the record. A strict build stops at them."""
+    trials = [text for run in runs for check in run.facts.checks for text in check["differing"]]
+    if not trials:
+        return ""
+    notice = "\n".join(
+        [
+            "These trials differ from the recorded study. Another processor may round in another "
+            "way; if the code has changed, run `knnbook study`.",
+            *trials,
+        ]
+    )
+    if switch("STRICT"):
+        raise BuildError(notice)
+    return notice
+
+
+@contextmanager
+def _kernels(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Job], Future]]:
+    """Gives the function that starts a job. Leaving ends the kernels that still run."""
+    if scheduler:
+        with workers.cluster(scheduler) as submit:
+            yield lambda job: submit(kernel.execute, job, workers.is_cancelled)
+        return
+    threads, stopped = ThreadPoolExecutor(jobs or workers.default_jobs()), Event()
+    try:
+        yield lambda job: threads.submit(kernel.execute, job, stopped.is_set)
+    finally:
+        stopped.set()
+        threads.shutdown(cancel_futures=True)
+
+
+def _groups(runs: Sequence[Run]) -> list[list[Run]]:
     """First the runs that may share the machine, then each timed one alone."""
     untimed = [run for run in runs if not run.timed]
     # Neighbouring pages often share a measurement, and one would only wait for the other. So the
     # two halves of the list take turns.
     half = (len(untimed) + 1) // 2
     turns = [untimed[i] for i in sorted(range(len(untimed)), key=lambda i: i % half)]
-    # The studies take longest, so they go first, and the other pages fill the time beside the last.
-    turns.sort(key=lambda run: not run.is_study)
-    groups = [
-        {run: _job(run, settings) for run in group}
-        for group in (turns, *([run] for run in runs if run.timed))
-    ]
-    if scheduler:
-        yield from on_cluster(groups, scheduler)
-        return
-    at_once = jobs or min(os.cpu_count() or 1, MOST_JOBS)
-    for group in filter(None, groups):
-        yield from on_this_machine(group, at_once, only=len(runs) == 1)
+    return [turns, *([run] for run in runs if run.timed)]
 
 
-def _job(run: Run, settings: dict[str, str]) -> Job:
-    variables = os.environ | settings | {"KNNBOOK_ROOT": str(run.root)}
-    variables.pop("JPY_SESSION_NAME", None)  # a batch may be started from a live notebook
+def _job(run: Run, *, here: bool) -> Job:
+    variables: dict[str, str] = {}
+    if here:  # the data is gathered, so no page need try again
+        variables |= {"KNNBOOK_OFFLINE": "1", "KNNBOOK_ROOT": str(run.root)}
     if run.parameters:
         variables["KNNBOOK_STRICT"] = "1"
     if run.for_book:
-        variables["KNNBOOK_FOR_BOOK"] = "1"
-    every_core = run.timed or "path" in run.parameters
-    return Job(run.notebook, run.parameters, variables, Path.cwd(), every_core)
+        variables |= {"KNNBOOK_FOR_BOOK": "1", "TQDM_DISABLE": "1"}
+    if not (run.timed or "path" in run.parameters):  # a reader's own file is one large job
+        variables |= ONE_THREAD
+    return Job(run.notebook, run.parameters, variables, watched=not run.for_book)

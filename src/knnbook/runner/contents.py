@@ -6,8 +6,7 @@ from typing import Any
 
 import yaml
 
-from knnbook.report.claims import load_claims
-from knnbook.runner.errors import BuildError
+from knnbook.errors import BuildError
 
 
 def listed(root: Path, folder: str, suffix: str) -> list[Path]:
@@ -64,13 +63,6 @@ def select(root: Path, items: Sequence[str] = ()) -> list[Path]:
             )
         chosen |= {name: everything[name] for name in matches}
     return list(chosen.values())
-
-
-def studied_pages(root: Path, paper: str) -> list[Path]:
-    """The notebooks that judge the claims of a paper's study of readings."""
-    items = {claim.item for claim in load_claims(paper, root).values() if claim.has_readings}
-    items.discard("open_points")  # the study itself
-    return [path for path in select(root, [paper]) if {path.stem, path.stem.split("_")[0]} & items]
 
 
 def _by_name(paths: list[Path]) -> dict[str, Path]:

@@ -1,8 +1,9 @@
-"""Reading notebooks: their code, their parameters, and what their outputs reported."""
+"""Reading notebooks: their code and their parameters."""
 
 import ast
 import contextlib
 from collections.abc import Iterable, Mapping
+from os.path import exists, expanduser
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ import yaml
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from knnbook.runner.errors import BuildError
+from knnbook.datasets.tables import is_path
+from knnbook.errors import BuildError
+
+HASH = "\ue000"  # stands in for #, which would begin a comment in YAML
 
 
 def read(path: Path) -> NotebookNode:
@@ -38,20 +42,9 @@ def on_its_example(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def facts(executed: NotebookNode, kind: str) -> list[Any]:
-    """What the page's outputs reported under ``kind``, in order."""
-    outputs = (output for cell in executed.cells for output in cell.get("outputs", []))
-    reports = (output.get("metadata", {}).get("knnbook", {}) for output in outputs)
-    return [report[kind] for report in reports if kind in report]
-
-
-def missing_sets(executed: NotebookNode) -> set[str]:
-    return {name for names in facts(executed, "missing") for name in names}
-
-
-def defaults(source: Path) -> dict[str, Any]:
-    """The literals of a notebook's ``parameters`` cell."""
-    cells = [c for c in read(source).cells if has_tag(c, "parameters")]
+def defaults(source: Path, notebook: NotebookNode | None = None) -> dict[str, Any]:
+    """The literals of the ``parameters`` cell. Give the ``notebook`` if it has been read."""
+    cells = [c for c in (notebook or read(source)).cells if has_tag(c, "parameters")]
     try:
         return literals("\n".join(cell.source for cell in cells))
     except (AttributeError, SyntaxError, ValueError) as error:
@@ -84,6 +77,8 @@ def parse_parameters(source: Path, given: Mapping[str, str]) -> dict[str, Any]:
 def _parse(name: str, text: str, default: Any) -> Any:
     if isinstance(default, str):
         return text
+    if isinstance(default, list) and all(isinstance(item, str) for item in default):
+        return _names(name, text)
     value: Any = text
     with contextlib.suppress(yaml.YAMLError):
         value = yaml.safe_load(text)  # true, and lists of bare words
@@ -96,12 +91,26 @@ def _parse(name: str, text: str, default: Any) -> Any:
     return value
 
 
-def evidence_code(source: Path) -> str:
-    """The code that a page's verdicts need: its cells tagged ``evidence``, or else all of them."""
-    notebook = read(source)
-    cells = [cell for cell in notebook.cells if not has_tag(cell, "parameters")]
-    notebook.cells = [cell for cell in cells if has_tag(cell, "evidence")] or cells
-    return code_of(notebook, source.stem)
+def _names(parameter: str, text: str) -> list[str]:
+    """One name, or several in brackets. Each stays as typed, though it look like a number."""
+    if not (text.startswith("[") and text.endswith("]")):
+        return [text] if text else []
+    try:  # this loader reads no value as a number, a time or a truth value
+        names = yaml.load(text.replace("#", HASH), yaml.BaseLoader)
+        return [name.replace(HASH, "#") for name in names]
+    except (yaml.YAMLError, AttributeError) as error:
+        raise BuildError(
+            f'{parameter} must be a list such as [a, b], with "quotes" around any name that has a '
+            f"comma, a colon or a bracket; got {text!r}."
+        ) from error
+
+
+def shown(value: Any) -> Any:
+    """A parameter's value for others to see: of a file's path, only its name."""
+    if isinstance(value, list):
+        return list(map(shown, value))
+    is_a_place = isinstance(value, str) and (is_path(value) or exists(expanduser(value)))
+    return Path(value).name or value if is_a_place else value
 
 
 def code_of(notebook: NotebookNode, name: str) -> str:

@@ -1,6 +1,6 @@
 """One run of a notebook: what is executed, where the result goes, and when it is stale."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,28 +9,22 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from knnbook import fingerprint
+from knnbook import keys
 from knnbook.cache import write_whole
+from knnbook.datasets.registry import SOURCES
 from knnbook.datasets.tables import is_path
+from knnbook.errors import BuildError
 from knnbook.paths import switch
-from knnbook.runner.contents import select, studied_pages
-from knnbook.runner.errors import BuildError
-from knnbook.runner.notebooks import (
-    code_of,
-    defaults,
-    evidence_code,
-    missing_sets,
-    on_its_example,
-    read,
-)
+from knnbook.report.facts import Facts
+from knnbook.runner.contents import select
+from knnbook.runner.notebooks import code_of, defaults, on_its_example, read
 
 
 @dataclass(eq=False)
 class Run:
     """A notebook of ``notebooks/<folder>/``, its parameters, and where the result goes.
 
-    The result's metadata has, under ``knnbook_run``, its ``key``, and hashes of its ``cells``, of
-    the ``files`` that it turned out to read, and of the ``output`` file that it wrote.
+    The result's metadata has, under ``knnbook_run``, its ``key`` and a hash of its ``cells``.
     """
 
     source: Path
@@ -61,99 +55,93 @@ class Run:
         return read(self.output)
 
     @cached_property
+    def facts(self) -> Facts:
+        return Facts.of(self.executed)
+
+    @cached_property
     def notebook(self) -> NotebookNode:
         notebook = read(self.source)
         return on_its_example(notebook) if self.for_book else notebook
 
-    @cached_property
-    def code(self) -> str:
-        return code_of(self.notebook, self.name)
-
     @property
     def timed(self) -> bool:
         """Whether it reads the clock, and so must have the machine to itself."""
-        return "timed=True" in self.code
+        return bool(self.notebook.metadata.get("knnbook_timed"))
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        """Of all its parameters."""
+        return defaults(self.source, self.notebook) | self.parameters
+
+    def files(self, *parameters: str) -> list[Path]:
+        """The reader's files and folders that these parameters name, if they are there."""
+        names: list[str] = []
+        for value in filter(None, map(self.values.get, parameters)):
+            names += filter(is_path, value) if isinstance(value, list) else [str(value)]
+        return [path for name in names if (path := Path(name).expanduser()).exists()]
 
     @property
-    def is_study(self) -> bool:
-        return "run_study(" in self.code
+    def inputs(self) -> list[Path]:
+        return self.files("path", "datasets")
 
-    @cached_property
-    def all_code(self) -> str:
-        """With, for a study of readings, what it runs of the paper's other pages."""
-        pages = studied_pages(self.root, self.folder) if self.is_study else []
-        studied = (f"{defaults(p)}\n{read(p).metadata}\n{evidence_code(p)}" for p in pages)
-        return "\n".join([self.code, *studied])
+    def key(self, unavailable: Collection[str]) -> str:
+        """A hash of all that the result depends on. A run is stale once this has changed."""
+        studied = f"knnbook.{self.folder}.pages"  # which a study finds by its name
+        modules = keys.imported_by(code_of(self.notebook, self.name), studied)
+        code = [_cells(self.notebook), keys.hashes(modules), keys.versions()]
+        lacking = [name for name in unavailable if self.folder in SOURCES[name].used_by]
+        data = [keys.hashes(self._data()), lacking, bool(lacking) and switch("STRICT")]
+        return keys.digest([code, data, _state(self.inputs), self.parameters, self.for_book])
 
-    @cached_property
-    def modules(self) -> dict[str, str]:
-        return fingerprint.sources(self.all_code)
+    def _data(self) -> dict[str, Path]:
+        """The book's data files, but for those that are named after another paper."""
+        folder = self.root / "data"
+        others = {path.stem for path in folder.glob("claims/*.yml")} - {self.folder}
+        files = {path.relative_to(folder): path for path in folder.glob("**/*") if path.is_file()}
+        return {
+            str(place): path
+            for place, path in files.items()
+            if not others & {place.parent.name, place.stem, place.stem.rpartition("_")[0]}
+        }
 
-    @cached_property
-    def key(self) -> str:
-        """A hash of what the result is known beforehand to depend on."""
-        claims = self.root / "data" / "claims" / f"{self.folder}.yml"
-        choices = self.root / "data" / "readings" / f"{self.folder}.yml"
-        files = [_hash(claims), self.is_study and _hash(choices), self._stamps("path")]
-        code = [_cells(self.notebook), self.all_code, self.modules, fingerprint.versions()]
-        return fingerprint.digest([files, code, self.parameters, self.for_book])
+    def is_fresh(self, key: str) -> bool:
+        if self.values.get("rivals"):  # they may depend on anything
+            return False
+        earlier = _unedited(self.output)
+        return bool(earlier and earlier.metadata["knnbook_run"]["key"] == self._with_output(key))
 
-    def is_fresh(self, unavailable: set[str]) -> bool:
-        """A run that lacked a data set stays fresh only while the set still cannot be had."""
-        key = self.key  # taken now, so that an edit made during the run leaves it stale
-        if self._has_readers_parts():
-            return False
-        executed = self._earlier()
-        if executed is None or (stamp := executed.metadata["knnbook_run"])["key"] != key:
-            return False
-        missing = missing_sets(executed)
-        if missing and (switch("STRICT") or not missing <= unavailable):
-            return False
-        if stamp["output"] != self._stamps("output"):
-            return False
-        return all(_hash(self.root / file) == old for file, old in stamp["files"].items())
+    def _with_output(self, key: str) -> str:
+        """The file that the run wrote must be as it left it, too."""
+        return keys.digest([key, _state(self.files("output"))])
 
     def check_output(self) -> None:
         """Refuse to replace anything but an unedited result of ours."""
-        if not self.for_book and self.output.exists() and self._earlier() is None:
+        if not self.for_book and self.output.exists() and _unedited(self.output) is None:
             raise BuildError(
                 f"{self.output} is in the way: this version of knnbook did not write it, or it "
                 "has been edited since. Move it, or give another folder with --out."
             )
 
-    def store(self, executed: NotebookNode) -> None:
+    def store(self, executed: NotebookNode, key: str) -> None:
         self.check_output()  # it may have been edited while the run went on
-        # An edit to the package may have reached the run, and may yet be undone.
-        key = None if fingerprint.any_edited(self.modules) else self.key
-        executed.metadata["knnbook_run"] |= {
-            "key": key,
-            "cells": _cells(executed),
-            "output": self._stamps("output"),
-        }
-        write_whole(self.output, nbformat.writes(executed).encode())
+        self._write(self.output, executed, self._with_output(key))
+        if _unedited(self._failed):
+            self._failed.unlink()
 
-    def _has_readers_parts(self) -> bool:
-        """Whether a rival or a file joins the page. Any of what they use may have been edited."""
-        given = defaults(self.source) | self.parameters
-        return bool(given.get("rivals")) or any(map(is_path, given.get("datasets") or []))
-
-    def _stamps(self, parameter: str) -> str:
-        """The state of the reader's file or folder that a parameter names; too large to hash."""
-        given = None if self.for_book else (defaults(self.source) | self.parameters).get(parameter)
-        if not given:
+    def keep_failed(self, executed: NotebookNode | None) -> str:
+        """Write the notebook as far as it ran, beside any earlier result, and say where."""
+        if executed is None or (self._failed.exists() and not _unedited(self._failed)):
             return ""
-        top = Path(given).expanduser().resolve()
-        files = sorted(filter(Path.is_file, {top, *top.glob("*/*"), *top.glob("**/*")}))
-        return fingerprint.digest([(str(p), p.stat().st_size, p.stat().st_mtime_ns) for p in files])
+        self._write(self._failed, executed, "")
+        return f"\nThe notebook, as far as it ran, is {self._failed}"
 
-    def _earlier(self) -> NotebookNode | None:
-        """The result that is stored, if we wrote it and nobody has edited it."""
-        try:
-            executed = read(self.output)
-        except (FileNotFoundError, BuildError):
-            return None
-        written = executed.metadata.get("knnbook_run", {}).get("cells")
-        return executed if written == _cells(executed) else None
+    @property
+    def _failed(self) -> Path:
+        return self.output.parent / "failed" / self.output.name
+
+    def _write(self, path: Path, executed: NotebookNode, key: str) -> None:
+        executed.metadata["knnbook_run"] = {"key": key, "cells": _cells(executed)}
+        write_whole(path, nbformat.writes(executed).encode(), self.inputs)
 
 
 def book_runs(root: Path, items: Sequence[str] = (), out: Path | None = None) -> list[Run]:
@@ -165,9 +153,22 @@ def book_runs(root: Path, items: Sequence[str] = (), out: Path | None = None) ->
     ]
 
 
+def _unedited(path: Path) -> NotebookNode | None:
+    """The result that is stored there, if we wrote it and nobody has edited it."""
+    try:
+        executed = read(path)
+    except (FileNotFoundError, BuildError):
+        return None
+    written = executed.metadata.get("knnbook_run", {}).get("cells")
+    return executed if written == _cells(executed) else None
+
+
 def _cells(notebook: NotebookNode) -> str:
-    return fingerprint.digest([(cell.cell_type, cell.source) for cell in notebook.cells])
+    return keys.digest([(cell.cell_type, cell.source) for cell in notebook.cells])
 
 
-def _hash(path: Path) -> str | None:
-    return fingerprint.sha256(path) if path.is_file() else None
+def _state(places: Sequence[Path]) -> list[tuple[str, int, int]]:
+    """Sizes and times, since a reader's files may be too large to hash."""
+    found = {path for top in places for path in (top, *top.glob("*/*"), *top.glob("**/*"))}
+    files = sorted(filter(Path.is_file, found))
+    return [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from base64 import b64encode
 from html import escape
 from importlib import metadata, resources
 from pathlib import Path
@@ -13,12 +14,14 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
 from knnbook.cache import write_whole
-from knnbook.fingerprint import digest
+from knnbook.errors import BuildError
+from knnbook.keys import digest
 from knnbook.paths import PACKAGE
 from knnbook.report import markup
+from knnbook.report.facts import Facts
 from knnbook.runner import answers
-from knnbook.runner.errors import BuildError
-from knnbook.runner.notebooks import facts, has_tag
+from knnbook.runner.kernel import COLOURS
+from knnbook.runner.notebooks import has_tag, literals, shown
 from knnbook.runner.runs import Run
 
 SEAL = "\n<!-- knnbook "  # a page ends with the hash of the rest, by which we know it for ours
@@ -41,7 +44,7 @@ def check_place(run: Run) -> None:
 
 def write(run: Run) -> None:
     check_place(run)
-    write_whole(place(run), _sealed(_page(run)).encode())
+    write_whole(place(run), _sealed(_page(run)).encode(), run.inputs)
 
 
 def discard(run: Run) -> None:
@@ -73,21 +76,34 @@ def document(root: Path, title: str, body: str, head: str = "") -> str:
 
 
 def _page(run: Run) -> str:
-    first, *rest = run.executed.cells
+    cells = [cell for cell in run.executed.cells if not has_tag(cell, "injected-parameters")]
+    for cell in cells:
+        if has_tag(cell, "parameters"):
+            cell.source = _with_names_for_paths(cell.source)
+    first, *rest = cells
     heading, _, opening = first.source.partition("\n")
     if first.cell_type == "markdown" and heading.startswith("# "):
         title, parts = heading.removeprefix("# "), [_markdown(opening), *map(_cell, rest)]
     else:
-        title, parts = run.page, list(map(_cell, run.executed.cells))
+        title, parts = run.page, list(map(_cell, cells))
     source = f"{run.page}, knnbook {metadata.version('knnbook')}"
     if run.parameters:
-        source += ", with " + ", ".join(f"{n} = {value!r}" for n, value in run.parameters.items())
+        given = (f"{name} = {shown(value)!r}" for name, value in run.parameters.items())
+        source += ", with " + ", ".join(given)
     top = [_markdown(f"# {title}"), markup.paragraph(source, "caption"), _answer(run)]
     return document(run.root, f"{title} ({run.folder})", "\n".join(top + parts))
 
 
+def _with_names_for_paths(parameters: str) -> str:
+    """A reader may have saved a path of theirs in the notebook."""
+    values = literals(parameters)
+    if all(shown(value) == value for value in values.values()):
+        return parameters
+    return "\n".join(f"{name} = {shown(value)!r}" for name, value in values.items())
+
+
 def _answer(run: Run) -> str:
-    boxes = [_markdown(text) for text in facts(run.executed, "advice")]
+    boxes = [_markdown(text) for text in run.facts.advice]
     for scope, claims in answers.judged(run).items():
         lines = [f"<b>{scope}</b>"]
         for claim in claims:
@@ -103,8 +119,7 @@ def _cell(cell: NotebookNode) -> str:
         return _markdown(cell.source)
     code = f"<pre>{escape(cell.source)}</pre>"
     if not has_tag(cell, "show-input"):
-        kinds = {"parameters": "Default parameters", "injected-parameters": "Parameters given"}
-        label = next((kinds[tag] for tag in kinds if has_tag(cell, tag)), "Show code")
+        label = "Default parameters" if has_tag(cell, "parameters") else "Show code"
         code = f'<details class="knn-code"><summary>{label}</summary>{code}</details>'
     outputs = "".join(map(_output, cell.get("outputs", [])))
     return f'<div class="cell">{code}<div class="cell_output">{outputs}</div></div>'
@@ -112,18 +127,24 @@ def _cell(cell: NotebookNode) -> str:
 
 def _output(output: NotebookNode) -> str:
     if output.output_type == "stream":  # warnings name files of this machine
-        return f"<pre>{escape(output.text)}</pre>" if output.name == "stdout" else ""
-    if notice := output.metadata.get("knnbook", {}).get("notice"):
-        return markup.paragraph(_without_folders(notice), "notice")
-    if "text/html" in output.data:
-        return output.data["text/html"]
-    if "text/markdown" in output.data:
-        return _markdown(output.data["text/markdown"])
-    if png := output.data.get("image/png"):
-        given = output.metadata.get("image/png", {})
+        return _plain(output.text) if output.name == "stdout" else ""
+    if notices := Facts.of_output(output).notices:
+        return markup.paragraph(_without_folders(notices[0]), "notice")
+    data = output.get("data", {})
+    if "text/html" in data:
+        return data["text/html"]
+    if "text/markdown" in data:
+        return _markdown(data["text/markdown"])
+    if kind := next((kind for kind in data if kind.startswith("image/")), None):
+        payload = b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind]
+        given = output.metadata.get(kind, {})
         attributes = "".join(f' {name}="{escape(str(value))}"' for name, value in given.items())
-        return f'<img src="data:image/png;base64,{png}"{attributes}>'
-    return f"<pre>{escape(output.data.get('text/plain', ''))}</pre>"
+        return f'<img src="data:{kind};base64,{payload}"{attributes}>'
+    return _plain(data.get("text/plain", ""))
+
+
+def _plain(text: str) -> str:
+    return f"<pre>{escape(COLOURS.sub('', text))}</pre>"
 
 
 def _without_folders(notice: str) -> str:

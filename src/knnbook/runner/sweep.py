@@ -10,10 +10,10 @@ import pandas as pd
 import yaml
 
 from knnbook.cache import write_whole
-from knnbook.fingerprint import digest
-from knnbook.report.measurements import from_csv, to_csv
-from knnbook.runner.errors import BuildError
-from knnbook.runner.notebooks import check_names, defaults, facts, parse_parameters
+from knnbook.core.tidy import from_csv, to_csv
+from knnbook.errors import BuildError
+from knnbook.keys import digest
+from knnbook.runner.notebooks import check_names, defaults, parse_parameters, shown
 from knnbook.runner.runs import Run
 
 
@@ -47,7 +47,7 @@ def _separate_outputs(runs: Sequence[Run], names: Sequence[str]) -> None:
 
 def _label(parameters: Mapping[str, object]) -> str:
     """Readable, safe in a file name, and different for different parameters."""
-    words = "_".join(f"{name}={value}" for name, value in parameters.items())
+    words = "_".join(f"{name}={shown(value)}" for name, value in parameters.items())
     readable = re.sub(r"[^\w.=]+", "-", words)[:50].strip("-")
     return f"{readable}_{digest(parameters)[:6]}"
 
@@ -67,7 +67,7 @@ def gather(runs: Sequence[Run], names: Sequence[str]) -> pd.DataFrame:
     """The table behind each run's first figure, under its notebook and grid values."""
     tables = []
     for run in runs:
-        for csv in facts(run.executed, "table")[:1]:
+        for csv in run.facts.tables[:1]:
             table = from_csv(csv).rename(columns={name: f"{name}_in_table" for name in names})
             labels = {"notebook": run.page}
             labels |= {name: str(run.parameters.get(name, "")) for name in names}
@@ -79,21 +79,19 @@ def verdicts(runs: Sequence[Run], names: Sequence[str]) -> pd.DataFrame:
     """Each run's verdicts beside its grid values. Those of a study of readings are the book's."""
     rows = []
     for run in runs:
-        executed, settings = run.executed, {n: str(run.parameters.get(n, "")) for n in names}
-        for results in facts(executed, "results") + facts(executed, "findings"):
-            rows += [
-                {f: row[f] for f in ("id", "verdict", "reproduced")} | settings for row in results
-            ]
+        settings = {name: str(run.parameters.get(name, "")) for name in names}
+        for row in run.facts.results + run.facts.findings:
+            rows.append({field: row[field] for field in ("id", "verdict", "reproduced")} | settings)
     return pd.DataFrame(rows)
 
 
-def save(table: pd.DataFrame, path: Path) -> None:
-    """Write ``table``, if it has rows, and say so. An earlier file with other rows is kept."""
+def save(table: pd.DataFrame, path: Path, runs: Sequence[Run]) -> str:
+    """Write ``table``, if it has rows, and say where. An earlier file with other rows is kept."""
     if table.empty:
-        return
+        return ""
     content, kept = to_csv(table).encode(), None
     if path.is_file() and not set(path.read_bytes().splitlines()) <= set(content.splitlines()):
         names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
         kept = path.rename(next(name for name in names if not name.exists()))
-    write_whole(path, content)
-    print(f"{path} (the earlier one is now {kept})" if kept else path)
+    write_whole(path, content, [file for run in runs for file in run.inputs])
+    return f"{path} (the earlier one is now {kept})" if kept else str(path)

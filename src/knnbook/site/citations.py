@@ -6,8 +6,8 @@ from pathlib import Path
 from pybtex.database import Entry, parse_file
 from pybtex.exceptions import PybtexError
 
+from knnbook.errors import BuildError
 from knnbook.report.markup import literal
-from knnbook.runner.errors import BuildError
 
 BIB = "book/references.bib"
 

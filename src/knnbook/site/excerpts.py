@@ -6,9 +6,9 @@ from html import escape
 
 from nbformat import NotebookNode
 
+from knnbook.errors import BuildError
 from knnbook.report import markup
-from knnbook.runner.errors import BuildError
-from knnbook.runner.notebooks import missing_sets
+from knnbook.report.facts import Facts
 from knnbook.site.layout import title
 
 
@@ -34,7 +34,7 @@ def figure(executed: dict[str, NotebookNode], files: dict[str, bytes], up: str, 
         shown = f"```{{image}} {up}{file}\n:alt: {alt}\n:width: {size['width']}\n```"
     elif tables:
         place, shown = tables[0], html[tables[0]]
-    elif missing_sets(run):
+    elif Facts.of(run).missing:
         return markup.paragraph("Left out, since its data could not be had:", "notice", link)
     else:
         raise BuildError(f"{name} shows no figure and no table.")

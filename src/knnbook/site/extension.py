@@ -9,8 +9,8 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from knnbook.cache import write_whole
+from knnbook.errors import BuildError
 from knnbook.runner import batch
-from knnbook.runner.errors import BuildError
 from knnbook.runner.runs import book_runs
 from knnbook.site import citations, fonts, leftovers, pages, scoreboard, search, titles
 
@@ -33,6 +33,7 @@ def _prepare(app: Sphinx, config: Config) -> None:
         atexit.register(lock.release)
         runs = book_runs(root)
         batch.raise_for(batch.run_all(runs))
+        notices = [batch.differing_notice(runs), batch.recorded_notice(runs)]
         executed = {run.name: run.executed for run in runs}
         results = scoreboard.collect(root, executed)
         sources = pages.gather(root, executed, results)
@@ -49,5 +50,5 @@ def _prepare(app: Sphinx, config: Config) -> None:
     except (BuildError, OSError) as error:
         raise SystemExit(f"knnbook: {error}") from error  # Sphinx would bury it in a traceback
     app.srcdir = type(app.srcdir)(source)
-    if notice := batch.recorded_notice(runs):
+    for notice in filter(None, notices):
         atexit.register(print, f"knnbook: {notice}")  # after jupyter-book's own closing lines

@@ -9,7 +9,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from knnbook.report import markup, verdict_tables
-from knnbook.runner.notebooks import facts, has_tag, literals
+from knnbook.report.facts import Facts
+from knnbook.runner.notebooks import has_tag, literals
 
 NOTHING = {"text/html": ""}  # an output that only carries metadata
 INSTALL = "make install\nsource .venv/bin/activate"
@@ -58,7 +59,7 @@ def _shown(output: NotebookNode) -> NotebookNode:
 
 def _hardware_and_time(run: NotebookNode) -> str:
     """Of the stored run, so that a build which runs nothing changes nothing."""
-    where = "".join(f" on {machine}" for machine in facts(run, "machine")[:1])
+    where = "".join(f" on {machine}" for machine in Facts.of(run).machines[:1])
     text = (
         f"This page ran in {run.metadata.papermill.duration:.1f} s{where}. Pages share their "
         "measurements through a cache, so it may take longer alone."

@@ -9,7 +9,7 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from knnbook.cache import write_whole
-from knnbook.fingerprint import digest
+from knnbook.keys import digest
 
 # What other pages show of a page, or link to: its headings, labels and numbered equations.
 # A notebook's lines are strings of JSON.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from knnbook.runner.errors import BuildError
+from knnbook.errors import BuildError
 from knnbook.site import definitions, titles
 from knnbook.site.definitions import Definition
 

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 
-from knnbook.runner.errors import BuildError
+from knnbook.errors import BuildError
 
 MARKER = re.compile(r"^<!-- knnbook: (\S+)(.*?)-->[ \t]*$", re.MULTILINE | re.DOTALL)
 

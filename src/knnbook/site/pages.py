@@ -9,10 +9,11 @@ import nbformat
 from nbformat import NotebookNode
 
 from knnbook.cache import write_whole
-from knnbook.report import markup
+from knnbook.report import checks, markup
+from knnbook.report.facts import Facts
 from knnbook.runner import contents
-from knnbook.runner.notebooks import missing_sets
 from knnbook.site import citations, excerpts, layout, listings, markers, provenance, scoreboard
+from knnbook.study.checking import Check
 
 # Links in the sources lead to the files as they lie in book/ and notebooks/, so that they work in
 # JupyterLab too. The site has both in one folder.
@@ -23,10 +24,9 @@ def gather(
     root: Path, executed: dict[str, NotebookNode], results: list[scoreboard.Result]
 ) -> dict[str, bytes]:
     """Every source of the site, by its path."""
-    missing = ", ".join(sorted(set().union(*map(missing_sets, executed.values()))))
-    notice = f"Recorded, not re-run: {missing}. That data could not be had for this build."
+    facts = Facts.of(*executed.values())
     titles = contents.captions(root)
-    names, runs = citations.short_names(root), scoreboard.reported(executed, "readings")
+    names = citations.short_names(root)
     pictures = {f"static/{path.name}": path.read_bytes() for path in root.glob("book/static/*.svg")}
     texts = {}
     for path in contents.listed(root, "book", ".md"):
@@ -36,10 +36,10 @@ def gather(
             "citation": citations.this_book,
             "claims": partial(scoreboard.chosen, results, up),
             "figure": partial(excerpts.figure, executed, pictures, up),
-            "headlines": partial(scoreboard.headlines, results, runs, names),
+            "headlines": partial(scoreboard.headlines, results, facts.trials, names),
             "paper": partial(citations.paper, root),
             "provenance": partial(provenance.describe, root),
-            "recorded": lambda: markup.paragraph(notice, "notice") if missing else "",
+            "recorded": partial(_recorded, facts),
             "scoreboard": partial(scoreboard.tables, results, titles),
             "tally": partial(scoreboard.tally, results),
         }
@@ -51,6 +51,15 @@ def gather(
     return {
         name: text.encode() for name, text in listings.link(texts, root, names).items()
     } | pictures
+
+
+def _recorded(facts: Facts) -> str:
+    """What this build took from the record, and how much of that it checked."""
+    parts = [checks.summary([Check(**check) for check in facts.checks])] if facts.checks else []
+    if missing := ", ".join(sorted(set(facts.missing))):
+        notice = f"Recorded, not re-run: {missing}. That data could not be had for this build."
+        parts.append(markup.paragraph(notice, "notice"))
+    return "\n\n".join(parts)
 
 
 def write(sources: dict[str, bytes], folder: Path) -> None:

@@ -9,14 +9,12 @@ from pathlib import Path
 from playwright.sync_api import Browser, Error, Playwright, sync_playwright
 from pypdf import PdfReader
 
+from knnbook.errors import BuildError
 from knnbook.runner import standalone
-from knnbook.runner.errors import BuildError
 from knnbook.site import volume
 
-BROWSERS = [
-    *("chromium", "chromium-browser", "google-chrome"),
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-]
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+CHANNELS = ["chrome", "msedge"]  # which Playwright finds where their installers put them
 TEXT_WIDTH = 658  # pixels: A4 less the margins of pdf.css
 MATHJAX = "_static/mathjax/tex-chtml.js"
 
@@ -37,8 +35,9 @@ NUMBER = """(pages) => {
 
 def render(root: Path, site: Path) -> bytes:
     html = standalone.document(root, "knnbook", str(volume.bind(root, site)), _head(site))
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        file = Path(folder, "volume.html")
+    # Not in the system's temporary folder: Chromium as a snap has its own, and cannot see that one.
+    with tempfile.TemporaryDirectory(dir=site.parent) as folder, sync_playwright() as playwright:
+        file = Path(folder, "volume.html").resolve()
         file.write_text(html, encoding="utf-8")
         size = {"width": TEXT_WIDTH, "height": TEXT_WIDTH}
         tab = _browser(playwright).new_page(viewport=size, offline=True)  # type: ignore[arg-type]
@@ -65,13 +64,15 @@ def _head(site: Path) -> str:
 
 
 def _browser(playwright: Playwright) -> Browser:
-    """One that is installed, or else the one that Playwright keeps."""
-    program = next(filter(None, map(shutil.which, BROWSERS)), None)
-    try:
-        return playwright.chromium.launch(executable_path=program)
-    except Error as error:
-        raise BuildError(
-            "The PDF is printed by Chromium or Chrome, and neither could be started. Install one, "
-            "or run `playwright install chromium` (after make: `.venv/bin/playwright ...`).\n"
-            + error.message.partition("\n")[0]
-        ) from error
+    """One on the PATH, the one that Playwright keeps, or an installed Chrome or Edge."""
+    ways: list[dict] = [{"executable_path": path} for path in map(shutil.which, BROWSERS) if path]
+    causes = []
+    for way in [*ways, {}, *({"channel": channel} for channel in CHANNELS)]:
+        try:
+            return playwright.chromium.launch(**way)
+        except Error as error:
+            causes.append(error.message.partition("\n")[0])
+    raise BuildError(
+        "The PDF is printed by Chromium or Chrome, and neither could be started. Install one, or "
+        f"run `playwright install chromium` (after make: `.venv/bin/playwright ...`).\n{causes[0]}"
+    )

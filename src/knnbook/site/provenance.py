@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 from knnbook.datasets.registry import SOURCES
-from knnbook.fingerprint import versions
+from knnbook.keys import versions
 from knnbook.runner.contents import select
 from knnbook.runner.notebooks import defaults
 

@@ -8,19 +8,19 @@ from typing import Any
 import pandas as pd
 from nbformat import NotebookNode
 
+from knnbook.core.tidy import to_csv
+from knnbook.errors import BuildError
 from knnbook.report import markup, strips, verdict_tables
-from knnbook.report.claims import load_claims
-from knnbook.report.measurements import to_csv
-from knnbook.report.readings import READING_FIELDS
-from knnbook.report.rules import REPLICATED, VERDICTS, number
-from knnbook.runner.errors import BuildError
-from knnbook.runner.notebooks import facts
+from knnbook.report.facts import Facts
 from knnbook.site.layout import title
+from knnbook.study.claims import load_claims
+from knnbook.study.rules import REPLICATED, VERDICTS, number
 
 FIELDS = (
     *("id", "paper", "item", "claim", "rule", "published", "reproduced", "verdict"),
     *("default_verdict", "readings", "decided_by", "substitute", "recorded"),
 )
+TRIAL_FIELDS = ["id", "notebook", "parameters", "reproduced", "verdict"]  # of readings.csv
 
 Result = dict[str, Any]
 
@@ -29,7 +29,7 @@ def collect(root: Path, executed: dict[str, NotebookNode]) -> list[Result]:
     """The results in the order of the claims files, each with a link to its page."""
     found: dict[str, Result] = {}
     for name, notebook in executed.items():
-        for result in (result for results in facts(notebook, "results") for result in results):
+        for result in Facts.of(notebook).results:
             if (other := found.get(result["id"])) and other["notebook"] != name:
                 raise BuildError(
                     f"Both {other['notebook']} and {name} judge {result['id']}. "
@@ -40,7 +40,7 @@ def collect(root: Path, executed: dict[str, NotebookNode]) -> list[Result]:
     ids = [f"{paper}-{claim}" for paper in papers for claim in load_claims(paper, root)]
     if unjudged := [claim for claim in ids if claim not in found]:
         raise BuildError(f"No notebook judges {', '.join(unjudged)}. Check each claim's `item`.")
-    studied = {finding["id"]: finding for finding in reported(executed, "findings")}
+    studied = {finding["id"]: finding for finding in Facts.of(*executed.values()).findings}
     return [_with_readings(found[claim], studied.get(claim)) for claim in ids]
 
 
@@ -59,11 +59,7 @@ def _with_readings(result: Result, finding: Result | None) -> Result:
 
 def readings(executed: dict[str, NotebookNode]) -> str:
     """``readings.csv``: a row for each claim and reading."""
-    return to_csv(pd.DataFrame(reported(executed, "readings"), columns=READING_FIELDS))
-
-
-def reported(executed: dict[str, NotebookNode], kind: str) -> list[Result]:
-    return [row for notebook in executed.values() for rows in facts(notebook, kind) for row in rows]
+    return to_csv(pd.DataFrame(Facts.of(*executed.values()).trials, columns=TRIAL_FIELDS))
 
 
 def public(results: list[Result]) -> list[Result]:

@@ -7,8 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup, Tag
 
+from knnbook.errors import BuildError
 from knnbook.runner import contents
-from knnbook.runner.errors import BuildError
 
 FRONT, BACK = ["index"], ["verdicts", "references"]
 OF_A_PAPER = ["report", "fig*", "table*"]

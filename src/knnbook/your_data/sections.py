@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 
 from knnbook.datasets.readers.table import Table
 from knnbook.report import Page, literal
-from knnbook.report.page import emit
+from knnbook.report.facts import Facts, emit
 from knnbook.your_data import plots, results
 from knnbook.your_data.advice import Advice
 from knnbook.your_data.plots import MEASURES
@@ -27,7 +27,7 @@ def reading(page: Page, table: Table, y: pd.Series | None, account: pd.DataFrame
         text += f"{y[y != ''].nunique()} classes, and leaves {(y == '').sum():,} without a label."
     text += "\n" + "".join(f"\n- {literal(note)}" for note in table.notes)
     page.say(text)
-    emit("", reading=text if account is None else text + _columns_in_short(account))
+    emit("", Facts(accounts=[text if account is None else text + _columns_in_short(account)]))
     if account is not None:
         caption = "How each column was treated."
         listed = account
@@ -50,7 +50,7 @@ def _columns_in_short(account: pd.DataFrame) -> str:
 def advise(page: Page, advice: Advice) -> None:
     """Say which method to use, on the page and in the terminal."""
     page.say(advice.text)
-    emit("", advice=advice.text)
+    emit("", Facts(advice=[advice.text]))
 
 
 def scores(page: Page, table: pd.DataFrame, splits: str) -> None:

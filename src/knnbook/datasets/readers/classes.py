@@ -13,7 +13,7 @@ from knnbook.datasets.readers.columns import decimal_of, encoder, features
 from knnbook.datasets.readers.numerals import is_missing, is_number, number
 from knnbook.datasets.readers.table import Table, folded, read_table
 from knnbook.datasets.readers.telling import quoted
-from knnbook.fingerprint import sha256
+from knnbook.keys import sha256
 
 FEWEST_LABELLED = 10  # two for each fold
 MOST_CLASSES = 500  # a column with more is a measurement or a name

@@ -1,0 +1,79 @@
+"""What each paper leaves open, as ``data/readings/`` declares it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from knnbook.paths import root, shipped_sources
+
+Reading = dict[str, Any]  # a value for each choice, by its parameter
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One record. "Contributing" in the book describes the fields."""
+
+    parameter: str
+    question: str
+    section: str
+    default: Any
+    values: dict[Any, str]  # each admissible value, and the evidence for it
+    when: dict[str, list[Any]] = field(default_factory=dict)  # other choices' values that it needs
+
+    def __post_init__(self) -> None:
+        kinds = {isinstance(value, str) for value in self.values}
+        if self.default not in self.values or len(self.values) < 2 or len(kinds) > 1:
+            raise ValueError(
+                f"Choice {self.parameter!r} needs two or more values, all words or all numbers, "
+                f"that include its default {self.default!r}; got {list(self.values)}."
+            )
+
+    @property
+    def default_first(self) -> list[Any]:
+        return sorted(self.values, key=lambda value: value != self.default)
+
+
+def load_choices(paper: str, book: Path | None = None) -> list[Choice]:
+    path = (book or root()) / "data" / "readings" / f"{paper}.yml"
+    return _parse(path.read_text(encoding="utf-8")) if path.is_file() else []
+
+
+@cache
+def _parse(text: str) -> list[Choice]:
+    choices: dict[str, Choice] = {}
+    for choice in (Choice(**record) for record in yaml.safe_load(text) or []):
+        for name, values in choice.when.items():
+            declared = choices[name].values if name in choices else {}
+            if not isinstance(values, list) or not set(values) <= set(declared):
+                raise ValueError(
+                    f"Choice {choice.parameter!r}: `when` must give a list of the values of an "
+                    f"earlier choice, as in {{solver: [exact]}}; got {choice.when}."
+                )
+        choices[choice.parameter] = choice
+    return list(choices.values())
+
+
+def default_reading(paper: str) -> Reading:
+    """Our default for each choice, unless the book that is being run declares another."""
+    choices = load_choices(paper, shipped_sources()) + load_choices(paper)
+    return {choice.parameter: choice.default for choice in choices}
+
+
+def defaults_for(setup: Any, paper: str) -> Reading:
+    """The part of the default reading for which the dataclass ``setup`` has fields."""
+    names = {each.name for each in fields(setup)}
+    return {name: value for name, value in default_reading(paper).items() if name in names}
+
+
+def in_use(choices: Sequence[Choice], reading: Reading) -> Reading:
+    """Without the choices that do not matter, because their ``when`` is not met."""
+    values, used = {choice.parameter: choice.default for choice in choices} | reading, dict(reading)
+    for choice in choices:
+        if any(values.get(name) not in needed for name, needed in choice.when.items()):
+            del values[choice.parameter]  # so a choice that needs this one goes too
+            used.pop(choice.parameter, None)
+    return used

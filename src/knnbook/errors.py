@@ -1,0 +1,5 @@
+"""The error of the command line, the study and the build."""
+
+
+class BuildError(Exception):
+    """A fault that the user can mend; shown without a traceback."""

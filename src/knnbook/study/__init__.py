@@ -1,0 +1,1 @@
+"""Claims, rules, trials and verdicts. Plain data goes in and comes out."""

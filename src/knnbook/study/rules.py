@@ -1,0 +1,236 @@
+"""The rules that turn a measurement into a verdict. Accuracies and their gaps are in points.
+
+Each function takes what a claim's record says, and gives the ``Rule`` that judges the evidence.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knnbook.core.intervals import Interval, as_it_stands
+
+REPLICATED, PARTLY, NOT_REPLICATED = "replicated", "partly", "not replicated"
+INCONCLUSIVE, NOT_CHECKABLE, ILLUSTRATION = "inconclusive", "not checkable", "illustration"
+DEPENDS = "depends on the reading"  # only the book's verdict, across readings, can be this
+WORST_FIRST = (NOT_REPLICATED, INCONCLUSIVE, PARTLY, REPLICATED)
+VERDICTS = (REPLICATED, DEPENDS, PARTLY, NOT_REPLICATED, INCONCLUSIVE, NOT_CHECKABLE, ILLUSTRATION)
+
+
+class Outcome(NamedTuple):
+    verdict: str
+    reproduced: str
+    estimate: float = np.nan  # the one number behind ``reproduced``, with its interval
+    low: float = np.nan
+    high: float = np.nan
+    margin: float = np.nan  # by how much it passes the bar of "replicated"; larger is better
+
+
+class Rule(NamedTuple):
+    words: str
+    judge: Callable[[Any], Outcome]
+    unit: str  # of the estimate
+    target: float  # on that scale, the published value or, if there is none, the bar
+
+
+def grade(replicated: bool, partly: bool, refuted: bool) -> str:
+    """The first that holds."""
+    if replicated or partly:
+        return REPLICATED if replicated else PARTLY
+    return NOT_REPLICATED if refuted else INCONCLUSIVE
+
+
+def at_least(bounds: Sequence[float], unit: str) -> Rule:
+    """``bounds`` are what "replicated" and "partly" need. An interval must pass as a whole."""
+    return _bounded(bounds, unit, +1)
+
+
+def at_most(bounds: Sequence[float], unit: str) -> Rule:
+    return _bounded(bounds, unit, -1)
+
+
+def _bounded(bounds: Sequence[float], unit: str, sign: int) -> Rule:
+    needed, partly = (sign * bound for bound in bounds)
+
+    def judge(measured: float | Interval) -> Outcome:
+        value = _interval(measured)
+        worst, best = sorted([sign * value.low, sign * value.high])
+        verdict = grade(worst >= needed, worst >= partly, best < partly)
+        return Outcome(verdict, _quantity(value, unit), *value, worst - needed)
+
+    side = "at least" if sign > 0 else "at most"
+    words = f"Replicated if {side} {_quantity(bounds[0], unit)}"
+    words += f"; partly if {side} {bounds[1]:g}." if bounds[0] != bounds[1] else "."
+    return Rule(words, judge, unit, bounds[0])
+
+
+def between(bounds: Sequence[Sequence[float]], unit: str) -> Rule:
+    """``bounds`` are the range that "replicated" needs, and the wider one of "partly"."""
+    (low, high), (lowest, highest) = bounds
+
+    def judge(measured: float | Interval) -> Outcome:
+        value = _interval(measured)
+        margin = min(value.low - low, high - value.high)
+        partly = lowest <= value.low and value.high <= highest
+        verdict = grade(margin >= 0, partly, value.high < lowest or value.low > highest)
+        return Outcome(verdict, _quantity(value, unit), *value, margin)
+
+    words = f"Replicated from {low:.3g} to {_quantity(high, unit)}"
+    words += f"; partly from {lowest:.3g} to {highest:.3g}." if bounds[0] != bounds[1] else "."
+    return Rule(words, judge, unit, (low + high) / 2)
+
+
+def accuracy(published: float) -> Rule:
+    if published == 100:
+        return at_least([99.5, 95], "%")._replace(target=published)
+    words = "Replicated if at most 2 points below the published accuracy; partly if at most 5."
+    return at_least([published - 2, published - 5], "%")._replace(words=words, target=published)
+
+
+def reduction(published: float) -> Rule:
+    words = "Replicated if at most 5 points below the published share; partly if at most 10."
+    return at_least([published - 5, published - 10], "%")._replace(words=words, target=published)
+
+
+def time_ratio(published: float) -> Rule:
+    return at_least([published, np.nextafter(1.2, 2)], "×")
+
+
+def time_close() -> Rule:
+    return between([[1 / 1.5, 1.5]] * 2, "×")._replace(target=1)
+
+
+def steadier() -> Rule:
+    """The evidence is the relative spread of the one said to be steadier, over the other's."""
+    return at_most(np.nextafter([0.8, 1], 0).tolist(), "of the other's relative spread")
+
+
+def block_diagonal() -> Rule:
+    return at_least([99, 95], "% of the weight inside classes")
+
+
+def flat() -> Rule:
+    """The evidence is a curve."""
+    span = at_most([2, 5], "points from lowest to highest")
+    return span._replace(judge=lambda curve: span.judge(np.ptp(values_of(curve))))
+
+
+def flat_rmse() -> Rule:
+    span = at_most([10, 25], "% of the mean from lowest to highest")
+
+    def judge(curve: Sequence[float]) -> Outcome:
+        values = values_of(curve)
+        return span.judge(100 * np.ptp(values) / (values.mean() or 1))
+
+    return span._replace(judge=judge)
+
+
+def beats(published: float = 0) -> Rule:
+    """The evidence is the interval of a lead."""
+    half = published / 2
+
+    def judge(lead: Interval) -> Outcome:
+        verdict = grade(lead.low > 0 and lead.mean >= half, lead.low > 0, lead.high < half)
+        return Outcome(verdict, f"{lead} points", *lead, min(lead.low, lead.mean - half))
+
+    words = "Replicated if the interval of the lead is above 0"
+    if published:
+        words += f" and its mean at least {half:g}; partly if only the first holds"
+    return Rule(f"{words}; not replicated if it is below {half:g}.", judge, "points", published)
+
+
+def equals() -> Rule:
+    """The evidence is the interval of a difference."""
+
+    def judge(gap: Interval) -> Outcome:
+        reach = max(-gap.low, gap.high)
+        verdict = grade(reach <= 1, reach <= 2, gap.low > 1 or gap.high < -1)
+        return Outcome(verdict, f"{gap} points", *gap, 1 - reach)
+
+    words = (
+        "Replicated if the interval of the difference is within ±1 point; partly if within ±2; "
+        "not replicated if it is wholly beyond ±1."
+    )
+    return Rule(words, judge, "points", 0)
+
+
+def best(published: Sequence[Any]) -> Rule:
+    """The evidence maps each setting to the interval of the lead over it of the best published one.
+
+    Plain scores will do in place of intervals, if they are exact.
+    """
+
+    def judge(curve: Mapping[Any, Any]) -> Outcome:
+        leads = dict(curve)
+        theirs = [setting for setting in published if setting in leads]
+        if not theirs or len(theirs) == len(leads):
+            return Outcome(INCONCLUSIVE, "the published settings were not run beside others")
+        if not isinstance(leads[theirs[0]], Interval):
+            top = max(leads[setting] for setting in theirs)
+            leads = {setting: as_it_stands(top - score) for setting, score in leads.items()}
+        others = {setting: lead for setting, lead in leads.items() if setting not in published}
+        rival = min(others, key=lambda setting: others[setting].mean)
+        lower = {setting for setting, lead in others.items() if lead.low > 0}
+        sides = {setting < min(theirs) for setting in others}
+        peak = others[rival].mean >= 0 and {setting < min(theirs) for setting in lower} == sides
+        beaten = any(lead.widened(len(others)).high < 0 for lead in others.values())
+        verdict = grade(len(lower) == len(others), peak, beaten)
+        mean, low, high = closest = others[rival]
+        text = f"{closest} points against the best other setting, {rival}"
+        return Outcome(verdict, text, mean, low, high, low)
+
+    words = (
+        "Replicated if the interval of its lead over every other setting is above 0; partly if it "
+        "scores best and leads so on each side; not replicated if another setting clearly leads it."
+    )
+    return Rule(words, judge, "points", 0)
+
+
+def succeeds(published: Sequence[str]) -> Rule:
+    """The evidence maps each method to its accuracy."""
+    perfect, good = 99.5, 95
+
+    def judge(accuracies: Mapping[str, float]) -> Outcome:
+        scores = dict(accuracies)
+        if not set(published) <= scores.keys():
+            raise ValueError(f"The published methods are {published}; got {list(scores)}.")
+        worst = min(scores[name] for name in published)
+        other = max((score for name, score in scores.items() if name not in published), default=0)
+        verdict = grade(other < perfect <= worst, other < good <= worst, True)
+        text = "; ".join(f"{name} {score:.1f} %" for name, score in scores.items())
+        room = min(worst - perfect, perfect - other)
+        return Outcome(verdict, text, room, room, room, room)
+
+    words = (
+        f"Replicated if the methods at {perfect} % or more are exactly: {', '.join(published)}; "
+        f"partly if that holds at {good} %."
+    )
+    return Rule(words, judge, "points to spare", 0)
+
+
+def values_of(evidence: Any) -> np.ndarray:
+    """The numbers of a list or a mapping, or a lone one."""
+    return np.ravel(list(dict(evidence).values()) if hasattr(evidence, "keys") else evidence)
+
+
+def _interval(value: float | Interval) -> Interval:
+    return value if isinstance(value, Interval) else as_it_stands(float(value))
+
+
+def _quantity(value: float | Interval, unit: str) -> str:
+    mean, low, high = (number(each) for each in _interval(value))
+    spread = "" if low == high else f" [{low}, {high}]"
+    return f"{mean}{spread}{'' if unit.startswith('×') else ' '}{unit}".strip()
+
+
+def number(value: float) -> str:
+    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
+
+
+RULES: dict[str, Callable[..., Rule]] = {
+    rule.__name__: rule
+    for rule in (
+        *(at_least, at_most, between, accuracy, reduction, time_ratio, time_close, steadier),
+        *(block_diagonal, flat, flat_rmse, beats, equals, best, succeeds),
+    )
+}

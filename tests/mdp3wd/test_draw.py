@@ -1,0 +1,93 @@
+"""A run strikes documents out of shared lists. It must answer as a search of the rest would."""
+
+import numpy as np
+import pytest
+from scipy.sparse import issparse
+
+from knnbook.core.choices import load_choices
+from knnbook.estimators.text.records import STAGES
+from knnbook.estimators.text.stage import Stage
+from knnbook.mdp3wd import draw
+from knnbook.mdp3wd.baselines import RoughSetVote
+from knnbook.mdp3wd.draw import Draw, Setup
+from knnbook.mdp3wd.protocol import load_corpus, paper_model
+
+WHOLE = {"seed": 0, "training_share": 1, "test_share": 1}
+BY_RULE = {"alpha": None, "beta": None}
+
+
+@pytest.mark.parametrize(
+    "choices, settings",
+    [
+        ({}, {}),
+        ({"n_neighbors": 7, "alpha": 0.6, "beta": 0.5},) * 2,
+        ({"membership": "vote"},) * 2,
+        ({"weights": "raw"}, {"sublinear_tf": False}),
+        ({"reduction": "chi2_1000"}, {"max_features": 20}),
+        ({"thresholds": "mean"}, BY_RULE | {"rule": "mean"}),
+        ({"thresholds": "pedrycz"}, BY_RULE | {"rule": "pedrycz"}),
+    ],
+)
+def test_a_run_on_all_documents_decides_as_the_estimator(corpus, monkeypatch, choices, settings):
+    train, test = corpus
+    monkeypatch.setitem(draw.TERMS, "chi2_1000", 20)  # the corpus has only 48 words
+    model = paper_model(**{"n_neighbors": 4, "alpha": 0.75, "beta": 0.4} | settings)
+    decided = model.fit(train, train["label"]).decide(test)
+    found = Draw("fudan", Setup.of(**WHOLE, **choices)).cascade()
+    np.testing.assert_allclose(found.thresholds, model.thresholds_, atol=1e-6)
+    assert model.classes_[found.prediction].tolist() == decided["label"].tolist()
+    assert np.take(STAGES, found.stage).tolist() == decided["stage"].tolist()
+    assert found.characters.tolist() == decided["characters_read"].tolist()
+
+
+@pytest.mark.parametrize("reduction", ["none", "svd"])
+@pytest.mark.parametrize("searches", ["same_fields", "full_texts"])
+@pytest.mark.parametrize("training", [False, True])
+def test_neighbours_are_the_nearest_of_the_documents_drawn(corpus, searches, reduction, training):
+    run = Draw("fudan", Setup.of(seed=3, searches=searches, reduction=reduction))
+    train, test, *_ = load_corpus("fudan", False)
+    asking = train.take(run.trained) if training else test.take(run.tested)
+    for stage in range(2 if training else 3):
+        searched = stage if searches == "same_fields" else 2
+        transform = draw.features(train, searched, run.setup)
+        cosines = transform(asking.counts[stage]) @ transform(train.counts[searched][run.trained]).T
+        cosines = cosines.toarray() if issparse(cosines) else cosines
+        if training:
+            np.fill_diagonal(cosines, 0)
+        found = run.neighbours(stage, training)
+        np.testing.assert_allclose(found.cosines, -np.sort(-cosines)[:, :4], atol=1e-5)
+        assert run.trained[found.rows].all()
+
+
+def test_a_run_gives_the_answers_of_the_timed_rough_set_knn(corpus):
+    train, test, repeat, _ = load_corpus("fudan", False)
+    weights = paper_model(4, 0.75, 0.4).fit_counts(*train).stages_[2].weights
+    timed = Stage(weights, RoughSetVote(4, 80)).fit_model(train.counts[2], train.y)
+    run = Draw("fudan", Setup.of(**WHOLE))
+    assert run.rough_set_knn(80).tolist() == timed.judge(test.counts[2][~repeat]).label.tolist()
+    assert (run.rough_set_knn(80) != run.knn(2).label).any()
+
+
+def test_seeds_draw_different_documents(corpus):
+    one, other = (Draw("fudan", Setup.of(seed=seed, repeats="kept")) for seed in (0, 1))
+    assert one.trained.sum() == other.trained.sum() == one.tested.sum() == 96
+    assert (one.trained != other.trained).any() and (one.tested != other.tested).any()
+
+
+def test_the_setup_has_the_declared_values():
+    choices = {choice.parameter: choice for choice in load_choices("mdp3wd")}
+    for name, allowed in draw.ALLOWED.items():
+        assert set(choices[name].values) == set(allowed)
+
+
+@pytest.mark.parametrize(
+    "choices, message",
+    [
+        ({"weights": "bm25"}, r"weights must be one of \['sublinear', 'raw'\], got 'bm25'"),
+        ({"alpha": 0.3}, "beta < alpha"),
+        ({"n_neighbors": 0}, "at least 1, got 0"),
+    ],
+)
+def test_a_bad_choice_is_named(choices, message):
+    with pytest.raises(ValueError, match=message):
+        Setup.of(seed=0, **choices)

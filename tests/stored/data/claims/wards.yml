@@ -1,0 +1,2 @@
+- {id: old, item: fig01, section: '1', claim: Old., rule: at_least, bounds: [60, 55]}
+- {id: adult, item: fig01, section: '1', claim: Adult., rule: at_least, bounds: [18, 16]}

@@ -1,0 +1,1 @@
+- {parameter: ward, question: Who, section: '2', default: young, values: {young: A., old: B.}}
