@@ -120,7 +120,7 @@ def test_workers_obey_the_clients_settings_and_stop_with_it(book, monkeypatch):
 
 
 def test_a_long_temporary_folder_will_do(book, tmp_path):
-    (folder := tmp_path / ("t" * 90)).mkdir()
+    (folder := tmp_path / ("t" * 99)).mkdir()
     book.notebook("fig01_a", "", "print(1)")
     subprocess.run([KNNBOOK, "run"], env=os.environ | {"TMPDIR": str(folder)}, check=True)
     assert book.outputs("book/runs/aaknn/*.ipynb")[0].text == "1\n"

@@ -13,7 +13,7 @@ from knnbook.cache import write_whole
 from knnbook.core.tidy import from_csv, to_csv
 from knnbook.errors import BuildError
 from knnbook.keys import digest
-from knnbook.runner.notebooks import check_names, defaults, parse_parameters, shown
+from knnbook.runner.notebooks import HASH, check_names, defaults, parse_parameters, shown
 from knnbook.runner.runs import Run
 
 
@@ -55,7 +55,7 @@ def _label(parameters: Mapping[str, object]) -> str:
 def _split(name: str, text: str) -> list[str]:
     """Split at the commas that are outside brackets, so that ``[3,5],[7]`` is two lists."""
     try:
-        values = getattr(yaml.compose(f"[{text}]"), "value", [])
+        values = getattr(yaml.compose(f"[{text}]".replace("#", HASH)), "value", [])
     except yaml.YAMLError:
         values = []
     if not values:
