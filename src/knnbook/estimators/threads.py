@@ -4,9 +4,9 @@ Kernels release the GIL and run on plain threads rather than in numba's parallel
 compile faster, survive a fork, and may be called from several threads at once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 from typing import TypeVar
@@ -15,6 +15,8 @@ import numba
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
+
+_changing_limit = Lock()
 
 
 @cache
@@ -28,34 +30,22 @@ def n_threads() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
-class _SharedLimit:
-    """BLAS has one limit for the whole process: the first caller in sets it, the last out lifts it.
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS threads only get in the way of ours, and change how sums are rounded.
 
-    ``threadpool_limits`` alone puts back what it found, which may be another caller's limit.
+    BLAS has one limit for the whole process, and only the thread that set it can lift it. So a
+    caller that finds a limit of one leaves it alone: it would put that back after its owner left.
     """
-
-    def __init__(self) -> None:
-        self._lock, self._callers, self._undo = Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._callers == 0:
-                self._undo.enter_context(_pools().limit(limits=1))
-            self._callers += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._callers -= 1
-            if self._callers == 0:
-                self._undo.close()
-
-
-_limit = _SharedLimit()
-
-
-def one_blas_thread() -> AbstractContextManager:
-    """BLAS threads only get in the way of ours, and change how sums are rounded."""
-    return _limit
+    undo = ExitStack()
+    with _changing_limit:
+        if any(pool["num_threads"] > 1 for pool in _pools().info()):
+            undo.enter_context(_pools().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _changing_limit:
+            undo.close()
 
 
 def map_blocks(work: Callable[[slice], T], n: int, size: int) -> list[T]:
