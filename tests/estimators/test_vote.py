@@ -1,5 +1,11 @@
-import numpy as np
+import tracemalloc
 
+import numpy as np
+import pytest
+
+from knnbook import AAKNNClassifier, ProgressiveTextClassifier, SimplexKNNClassifier
+from knnbook.estimators import vote
+from knnbook.estimators.simplex_knn.tuned_knn import TunedKNN
 from knnbook.estimators.vote import vote_neighbours
 
 
@@ -19,3 +25,23 @@ def test_probabilities_always_agree_with_the_winner():
     assert (tally.probabilities().argmax(axis=1) == tally.winners).all()
     np.testing.assert_allclose(tally.probabilities(), tally.shares, rtol=0, atol=1e-15)
     assert (tally.empty() == (weights.sum(axis=1) == 0)).all()
+
+
+@pytest.mark.parametrize(
+    "make", [AAKNNClassifier, SimplexKNNClassifier, TunedKNN, ProgressiveTextClassifier]
+)
+def test_predict_holds_no_table_of_queries_by_classes(make, monkeypatch):
+    monkeypatch.setattr(vote, "MOST_SHARES", 2**14)
+    rng, classes = np.random.default_rng(0), 400
+    y = np.arange(4200) % classes
+    X = rng.normal(size=(classes, 3))[y] + rng.normal(0, 0.1, (len(y), 3))
+    if make is ProgressiveTextClassifier:
+        X = [f"topic{label} word{rng.integers(50)}" for label in y]
+    model, Q = make().fit(X[:1200], y[:1200]), X[1200:]
+    expected = model.predict_proba(Q).argmax(axis=1)
+    tracemalloc.start()
+    found = model.predict(Q)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_array_equal(found, expected)
+    assert peak < len(Q) * classes * 8 / 2

@@ -1,17 +1,21 @@
 """Voting, with ties that depend neither on the names of classes nor on the order of rows."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import ClassifierMixin
+from sklearn.utils import gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from knnbook.estimators.distinct import run_numbers
 from knnbook.estimators.parameters import Checked
 
 TIED = 2.5e-10  # shares this close differ only by the rounding of their weights
+MOST_SHARES = 2**18  # queries × classes that are counted at a time, where only winners are wanted
 
 
 class Tally(NamedTuple):
@@ -76,9 +80,9 @@ def vote_neighbours(
     return vote(ballots, distances.ravel(), y, n_classes)
 
 
-def run_numbers(X: np.ndarray) -> np.ndarray:
-    """A number for each of the sorted rows ``X``, which equal rows share."""
-    return np.cumsum(np.r_[False, (X[1:] != X[:-1]).any(axis=1)])
+def batches(n_queries: int, n_classes: int) -> Iterator[slice]:
+    """Slices of the queries, each so short that its ``Tally`` takes little memory."""
+    return gen_batches(n_queries, MOST_SHARES // n_classes + 1)
 
 
 def _interleave(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -117,8 +121,9 @@ class VotingClassifier(ClassifierMixin, Checked):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The class with the largest share; in a tie, the one with the nearest voter."""
-        winners = self._tally(self._queries(X)).winners
-        return self.classes_[winners]
+        Q = self._queries(X)
+        winners = [self._tally(Q[b]).winners for b in batches(len(Q), len(self.classes_))]
+        return self.classes_[np.concatenate(winners)]
 
     def _queries(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)

@@ -10,10 +10,11 @@ from sklearn.utils import check_random_state
 
 from knnbook.estimators.aaknn.filter import AnnularFilter, Balls, seed_centres
 from knnbook.estimators.aaknn.solver import NARROW, Codes, solve
+from knnbook.estimators.distinct import run_numbers
 from knnbook.estimators.parameters import COUNT, NOT_NEGATIVE, POSITIVE, StrOptions
 from knnbook.estimators.search import NeighborIndex
 from knnbook.estimators.threads import map_blocks
-from knnbook.estimators.vote import Tally, VotingClassifier, run_numbers, vote, vote_neighbours
+from knnbook.estimators.vote import Tally, VotingClassifier, vote, vote_neighbours
 
 CODE_VOTE = 0.5  # a code's blended vote beside its neighbours'; chosen on benchmarks/accuracy.py
 SPARSITY = 0.06  # the default λ₁ over a row's mean squared length: it leaves a few voters

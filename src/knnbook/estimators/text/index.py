@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from knnbook.estimators.kernels import kernel
 from knnbook.estimators.threads import map_blocks
 from knnbook.estimators.top_k import offer
-from knnbook.estimators.vote import Tally, vote
+from knnbook.estimators.vote import Tally, batches, vote
 
 RUN = 32  # documents whose totals are screened together: a few vector instructions' worth
 TIED = np.float32(1 - 1e-5)  # cosines in a higher ratio differ only by float32 rounding
@@ -89,7 +89,7 @@ class Queries:
         self.vectors, self.groups = vectors, groups
         self.left_out = np.zeros(vectors.shape[0], int) if left_out is None else left_out
 
-    def take(self, rows: np.ndarray) -> "Queries":
+    def take(self, rows: np.ndarray | slice) -> "Queries":
         return Queries(self.vectors[rows], self.groups, self.left_out[rows])
 
     def arrays(self, block: slice) -> tuple[np.ndarray, ...]:
@@ -155,8 +155,12 @@ class NeighbourVote:
         return self
 
     def judge(self, vectors: csr_array, *groups_left_out: np.ndarray) -> Judgement:
-        shares, winners = self._vote(Queries(vectors, *groups_left_out))
-        return Judgement(winners, shares.max(axis=1))
+        queries, n = Queries(vectors, *groups_left_out), vectors.shape[0]
+        winners, memberships = np.empty(n, int), np.empty(n)
+        for b in batches(n, len(self.classes)):
+            shares, winners[b] = self._vote(queries.take(b))
+            memberships[b] = shares.max(axis=1)
+        return Judgement(winners, memberships)
 
     def shares(self, vectors: csr_array) -> np.ndarray:
         return self._vote(Queries(vectors)).shares
