@@ -19,6 +19,20 @@ SIGN, UNDECIDED = 1 << 24, 1 << 25
 SILENT = ",.;:'\"_。、‘’“”„«»「」『』…·\ufe0e\ufe0f"
 # Traditional forms that some simplified words keep: 乾燥 becomes 干燥, but 乾隆 stays.
 BOTH_SCRIPTS = "乾吒徵薹矇蹠夥摺捱袷拚"
+# Letters that stand for several or for a part of one: ligatures such as ﬁ, the Thai and Lao vowel
+# "am", and half-width kana.
+_VARIANTS = re.compile("[\u0132\u0133\u0587\u0e33\u0eb3\ufb00-\ufdff\ufe70-\ufefc\uff66-\uff9f]")
+
+
+def composed(text: str) -> str:
+    """The text with each letter written in one way: é as one character, not as e and an accent.
+
+    Unicode's form NFKC does that too, but is slow on Chinese, and takes signs such as ℃ apart.
+    """
+    if text.isascii():
+        return text
+    plain = _VARIANTS.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
+    return unicodedata.normalize("NFC", plain)
 
 
 def to_codes(text: str) -> np.ndarray:

@@ -76,10 +76,11 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
     A best membership of at least alpha is accepted, one of at most beta goes straight to the
     full text, and any other goes on by one stage.
 
-    ``X`` is a table with any of the columns title, abstract, keywords and body, or a list of
-    texts. A column may also have one of the names that the ``your_data`` notebooks know, such as
-    text or 正文, in any case. A warning names any other column of text, and any fitted column that
-    is missing later. A paragraph of the body stands in for a missing title or abstract.
+    ``X`` is a pandas or polars table with any of the columns title, abstract, keywords and body,
+    or a list of texts. A column may also have one of the names that the ``your_data`` notebooks
+    know, such as text or 正文, in any case. A warning names any other column of text, and any
+    fitted column that is missing later. A paragraph of the body stands in for a missing title or
+    abstract.
 
     Parameters
     ----------
@@ -119,6 +120,8 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
     Attributes
     ----------
     classes_ : ndarray
+    feature_names_in_ : ndarray
+        The fitted table's columns, if their names are strings.
     thresholds_ : ndarray of shape (2, 2)
         (alpha, beta) at the title and at the summary. A stage with infinite ones is skipped.
     stages_ : list of Stage
@@ -193,6 +196,12 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
         self._columns = list(table.columns)
         return self
 
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if {type(name) for name in self._columns} != {str}:
+            raise AttributeError("feature_names_in_ needs a fitted table with named columns.")
+        return np.array(self._columns, dtype=object)
+
     def _report_columns(self, table: pd.DataFrame, stacklevel: int = 4) -> None:
         """Warn of fitted fields that the table lacks, and of new text that no stage reads."""
         if list(table.columns) == [0]:  # bare texts are whole documents
@@ -254,7 +263,7 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
             estimator.set_params(**dict.fromkeys(unseeded, self.random_state))
             shapes = [n for n, _ in parameters if n.endswith("decision_function_shape")]
             estimator.set_params(**dict.fromkeys(shapes, "ovr"))  # a score by class, not by pair
-            return Stage(weights, EstimatorJudge(estimator))
+            return Stage(weights, EstimatorJudge(estimator, self.classes_))
         k = self.n_neighbors or min(10, int(n**0.5))
         if k >= n:
             raise ValueError(f"n_neighbors must be below the {n} training documents, got {k}.")

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from knnbook.estimators.text.characters import composed
+
 # Each field, and the other names under which its column is found.
 ALIASES = {
     "title": ("标题", "標題", "题目", "headline"),
@@ -22,6 +24,7 @@ STAGES = ("title", "summary", "full")
 _ALLOWED = f"X must be a list of texts, or a table with any of the text columns {FIELDS}"
 # A paragraph that stands in for a field is cut at the first break after 300 characters.
 _PARAGRAPH = re.compile(r"\s*[^\r\n]{0,300}\w{0,30}")
+_LINE = re.compile(r"\s*[^\r\n]{0,1400}")  # enough for that, were each character written as four
 
 
 def field_of(column: Hashable) -> str | None:
@@ -56,6 +59,10 @@ def as_table(X: Any) -> pd.DataFrame:
         raise ValueError(f"{_ALLOWED}, got {type(X).__name__}.")
     if isinstance(X, pd.Series):
         return X.to_frame(field_of(X.name) or 0)
+    if hasattr(X, "get_columns"):  # polars, whose own to_pandas needs pyarrow
+        return pd.DataFrame({column.name: column.to_list() for column in X.get_columns()})
+    if hasattr(X, "to_frame"):
+        return pd.DataFrame({field_of(X.name) or 0: X.to_list()})
     rows = X if isinstance(X, Mapping) or hasattr(X, "shape") else list(X)
     return pd.DataFrame(rows) if len(rows) else pd.DataFrame({0: []})
 
@@ -91,8 +98,12 @@ def unread_columns(table: pd.DataFrame, classes: np.ndarray) -> list[Hashable]:
     ]
 
 
-def _paragraph_end(text: str, start: int = 0) -> int:
-    return _PARAGRAPH.match(text, start).end() if text else 0  # type: ignore[union-attr]
+def _first_paragraph(text: str) -> tuple[str, str]:
+    """The first paragraph, and the rest. Where it ends does not depend on how it is encoded."""
+    line = _LINE.match(text).group()  # type: ignore[union-attr]
+    start = composed(line)
+    end = _PARAGRAPH.match(start).end()  # type: ignore[union-attr]
+    return start[:end], start[end:] + text[len(line) :]
 
 
 def portion(record: tuple[str, ...], stage: int) -> tuple[str, ...]:
@@ -102,18 +113,20 @@ def portion(record: tuple[str, ...], stage: int) -> tuple[str, ...]:
     body for a missing abstract.
     """
     title, abstract, keywords, body = record
-    in_body = in_abstract = 0
+    has_abstract, from_body, from_abstract = bool(abstract.strip()), "", ""
     if not title.strip():
-        in_body = _paragraph_end(body)
-        if not body[:in_body].strip():
-            in_abstract = _paragraph_end(abstract)
+        from_body, body = _first_paragraph(body)
+        if not from_body.strip():
+            from_abstract, abstract = _first_paragraph(abstract)
     if stage == 0:
-        return title, body[:in_body], abstract[:in_abstract]
-    read = in_body if abstract.strip() else _paragraph_end(body, in_body)
-    return (abstract[in_abstract:], keywords, body[in_body:read]) if stage == 1 else (body[read:],)
+        return title, from_body, from_abstract
+    from_body, body = ("", body) if has_abstract else _first_paragraph(body)
+    return (abstract, keywords, from_body) if stage == 1 else (body,)
 
 
 def read(records: Iterable[tuple[str, ...]], stage: int) -> tuple[list[str], np.ndarray]:
     """The text that a stage adds to each record, and its length in characters."""
     pieces = [portion(record, stage) for record in records]
-    return [" ".join(p) for p in pieces], np.array([sum(map(len, p)) for p in pieces], dtype=int)
+    texts = [composed(" ".join(p)) for p in pieces]
+    spaces = len(pieces[0]) - 1 if pieces else 0
+    return texts, np.fromiter(map(len, texts), int) - spaces

@@ -21,18 +21,19 @@ class EstimatorJudge:
     """Any scikit-learn classifier as a judge.
 
     The membership is its largest probability or, if it gives none, tanh of the lead of its best
-    score over the second. A classifier with neither is always certain.
+    score over the second. A classifier with neither is always certain. It is given the labels in
+    ``classes``, not their numbers, because its parameters may name them.
     """
 
-    def __init__(self, estimator: BaseEstimator) -> None:
-        self.estimator = estimator
+    def __init__(self, estimator: BaseEstimator, classes: np.ndarray) -> None:
+        self.estimator, self.classes = estimator, classes
 
     def _input(self, vectors: csr_array) -> Any:
         return vectors if get_tags(self.model).input_tags.sparse else vectors.toarray()
 
     def fit(self, vectors: csr_array, y: np.ndarray) -> Self:
         self.model = clone(self.estimator) if len(set(y)) > 1 else DummyClassifier()
-        self.model.fit(self._input(vectors), y)
+        self.model.fit(self._input(vectors), self.classes[y])
         return self
 
     def _scores(self, X: Any) -> np.ndarray:
@@ -51,7 +52,7 @@ class EstimatorJudge:
     def judge(self, vectors: csr_array) -> Judgement:
         parts = [self._judge(self._input(vectors[b])) for b in gen_batches(vectors.shape[0], BATCH)]
         labels, memberships = map(np.concatenate, zip(*parts, strict=True))
-        return Judgement(labels.astype(int), memberships.astype(float))
+        return Judgement(self.classes.searchsorted(labels), memberships.astype(float))
 
     def shares(self, vectors: csr_array) -> np.ndarray:
         X = self._input(vectors)
@@ -102,14 +103,18 @@ class Stage:
     ) -> Judgement:
         """Judge some of the training rows, given in random order, each as if its group were new.
 
-        Neighbours leave each group out in turn. Any other model is refitted on five folds.
+        Neighbours leave each group out in turn. Any other model is refitted on five folds, each
+        time with every class, which its parameters may name. A class that lies wholly in one fold
+        therefore stays in, and its rows get a membership of 0.
         """
         if isinstance(self.model, NeighbourVote):
             return self.judge(counts[rows], groups, groups[rows])
         label, membership = np.zeros(len(rows), int), np.zeros(len(rows))
         by_class = np.argsort(np.argsort(precedence(counts, y))[y[rows]], kind="stable")
         for fold in (by_class[i::FOLDS] for i in range(min(FOLDS, len(rows)))):
-            rest = np.flatnonzero(~np.isin(groups, groups[rows[fold]]))
+            rest = ~np.isin(groups, groups[rows[fold]])
+            rest |= ~np.isin(y, y[rest])
+            new = fold[~rest[rows[fold]]]
             stage = deepcopy(self).fit(counts[rest], y[rest])
-            label[fold], membership[fold] = stage.judge(counts[rows[fold]])
+            label[new], membership[new] = stage.judge(counts[rows[new]])
         return Judgement(label, membership)

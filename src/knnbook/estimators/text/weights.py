@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from sklearn.feature_selection import chi2
 
+from knnbook.estimators.text.characters import composed
 from knnbook.estimators.text.segment import count_words
 
 # stop_words="auto" drops the terms that are common, faint and spread over the classes. They take
@@ -19,7 +20,7 @@ TELLING = 3  # a term that is this many times as frequent in one class as in the
 
 
 def _hashes(words: Collection[str]) -> np.ndarray:
-    counts = count_words(list(words))
+    counts = count_words(list(map(composed, words)))
     # An entry that is cut in two never occurs as a word, and its halves may be good words.
     return counts[counts.sum(axis=1) == 1].indices
 
