@@ -7,11 +7,12 @@ from scipy.optimize import approx_fprime
 from sklearn.datasets import make_classification
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 
 from knnbook import SimplexKNNClassifier
 from knnbook.estimators.search import NeighborIndex
 from knnbook.estimators.simplex import simplex_codes
-from knnbook.estimators.simplex_knn.classifier import _loss
+from knnbook.estimators.simplex_knn.leave_one_out import brier
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,45 @@ def test_adjusted_votes_help_a_diffuse_class():
         for model in (SimplexKNNClassifier(stretch=0, adjust_votes=a) for a in (False, True))
     )
     assert adjusted > plain
+
+
+@pytest.mark.parametrize(
+    ("rows", "few", "columns"),
+    [(1000, 3, 2), (1000, 3, 5), (1000, 3, 50), (1000, 2, 5), (200, 5, 20), (6000, 3, 20)],
+)
+def test_a_small_class_far_from_the_others_is_found(rows, few, columns):
+    y = np.r_[np.arange(rows) % 2, [2] * few]
+    centres = np.zeros((3, columns))
+    centres[1, 0], centres[2, 1] = 1, 10
+    found = []
+    for rng in map(np.random.default_rng, range(200, 205)):
+        X, Q = rng.normal(centres[y]), rng.normal(centres[[2] * 100])
+        models = SimplexKNNClassifier(), KNeighborsClassifier()
+        found.append([np.mean(model.fit(X, y).predict(Q) == 2) for model in models])
+    ours, knn = np.mean(found, axis=0)
+    assert ours >= max(0.98, knn - 0.005)
+
+
+def test_a_small_class_among_the_others_takes_none_of_their_queries():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1003, 5)), np.r_[np.arange(1000) % 2, [2] * 3]
+    assert np.mean(SimplexKNNClassifier().fit(X, y).predict(rng.normal(size=(1000, 5))) == 2) < 0.01
+
+
+def test_copies_share_their_weight_in_a_code():
+    rng = np.random.default_rng(0)
+    X, y, Q = (
+        rng.integers(4, size=(200, 3)),
+        rng.integers(3, size=200),
+        rng.integers(5, size=(50, 3)),
+    )
+    model = SimplexKNNClassifier().fit(X, y)
+    codes = model.sparse_codes(Q).toarray()
+    _, first, place = np.unique(X, axis=0, return_index=True, return_inverse=True)
+    np.testing.assert_array_equal(codes, codes[:, first[place]])
+    np.testing.assert_allclose(codes.sum(axis=1), 1)
+    votes = codes @ np.eye(3)[y] * model.vote_weight_
+    np.testing.assert_allclose(model.predict_proba(Q), votes / votes.sum(axis=1)[:, None])
 
 
 def hidden_by_a_shared_factor(rng, y):
@@ -132,8 +172,8 @@ def test_a_grid_search_finds_that_only_direction_matters():
 def test_the_gradient_of_the_loss():
     rng = np.random.default_rng(0)
     at, rest = rng.normal(size=3), (rng.random((20, 3)), rng.integers(3, size=20), rng.random(20))
-    numeric = approx_fprime(at, lambda b: _loss(b, *rest)[0])
-    np.testing.assert_allclose(_loss(at, *rest)[1], numeric, atol=1e-4)
+    numeric = approx_fprime(at, lambda b: brier(b, *rest)[0])
+    np.testing.assert_allclose(brier(at, *rest)[1], numeric, atol=1e-4)
 
 
 @pytest.mark.parametrize("names", [["a", "z"], ["z", "a"]])

@@ -81,8 +81,8 @@ def test_the_sample_is_capped_and_keeps_a_rare_class_that_counts():
     X, y = np.arange(20 * SAMPLE)[:, None], np.arange(20 * SAMPLE) < 30
     model = TunedKNN(class_weight="balanced").fit(X, y)
     left = model._sample(SAMPLE)
-    rare = model._y[left.rows] == 1
-    assert len(left.rows) <= SAMPLE
+    rare = left.labels == 1
+    assert len(left.points) <= SAMPLE
     assert rare.sum() == 30
-    assert set(left.rows) < set(model._sample(2 * SAMPLE).rows)
+    assert set(left.points) < set(model._sample(2 * SAMPLE).points)
     assert left.worth[rare].sum() == pytest.approx(left.worth[~rare].sum())

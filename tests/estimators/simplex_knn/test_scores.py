@@ -22,17 +22,19 @@ def test_the_regression_is_ridge_refitted_without_each_row(width):
 @pytest.mark.parametrize(("classes", "columns"), [(2, 1), (4, 3), (50, 6)])
 def test_the_scores_are_few_and_spread_as_widely_as_the_features(classes, columns):
     X = np.random.default_rng(0).normal(size=(200, 3)) * [1, 10, 100]
-    scores = ClassScores(X, np.arange(200) % classes).of(X)
+    scores = ClassScores(X, np.eye(classes)[np.arange(200) % classes]).of(X)
     assert scores.shape == (200, columns)
     assert scores.var(axis=0).sum() == pytest.approx(X.var(axis=0).sum(), rel=1e-4)
 
 
 def test_classes_that_no_term_tells_apart_get_no_scores():
     X = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
-    assert ClassScores(X, np.array([0, 1, 1, 0])).of(X).shape == (4, 0)
+    assert ClassScores(X, np.eye(2)[[0, 1, 1, 0]]).of(X).shape == (4, 0)
 
 
 def test_a_wild_value_counts_as_a_large_one():
     X = np.random.default_rng(0).normal(size=(100, 2))
-    large, wild = ClassScores(X, X[:, 0] > 0).of(np.array([[10.0, 0], [1e100, 0]]))
+    large, wild = ClassScores(X, np.c_[X[:, 0] > 0, X[:, 0] <= 0]).of(
+        np.array([[10.0, 0], [1e100, 0]])
+    )
     assert large == wild

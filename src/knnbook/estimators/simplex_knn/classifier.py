@@ -13,12 +13,13 @@ from knnbook.estimators.parameters import COUNT, NOT_NEGATIVE, Range, StrOptions
 from knnbook.estimators.search import NeighborIndex
 from knnbook.estimators.simplex_knn.codes import Setting, local_codes
 from knnbook.estimators.simplex_knn.leave_one_out import (
+    Ballots,
     Sample,
     SelfTuningClassifier,
+    brier,
     nearest_others,
 )
 from knnbook.estimators.simplex_knn.scores import ClassScores
-from knnbook.estimators.vote import Tally, vote_neighbours
 
 NEIGHBORS = 24  # a code gives most far rows no weight, so more would add little but time
 SAMPLE_SHARE = 0.2  # of the rows are left out in turn, which costs about as much as predicting
@@ -35,6 +36,9 @@ BLEND = 3  # at most this many settings are averaged
 TEMPERATURE = 2.0  # the extra loss, about one wrong row, that costs a setting a factor of e
 NEGLIGIBLE = 0.05  # a setting with less weight beside the best is not worth its time in predict
 SHRINKAGE = 10.0  # a class's factor of e must save this much loss, about five wrong rows
+# A class of a few rows adds next to nothing to a loss, so the large classes would decide everything
+# at its expense. Below this share of an average class, it gets emphasis: how many times smaller.
+SMALL = 0.25
 
 
 class Trial(NamedTuple):
@@ -53,13 +57,14 @@ class SimplexKNNClassifier(SelfTuningClassifier):
     Each row first gains a few coordinates, its class scores, which set the classes apart.
     ``fit`` leaves training rows out in turn to choose how much those count, and to score a few
     settings of the objective. A query's code is a weighted mean of its codes under the best.
+    Equal rows count as one neighbour, and are left out together.
     Its relatives are HKNN (Vincent and Bengio, NIPS 2001), LIME (Gupta, Gray and Olshen, IEEE
     TPAMI 28, 2006) and LLC (Wang et al., CVPR 2010).
 
     Parameters
     ----------
     n_neighbors : int or None
-        Rows that may take part in a code. By default 24, or fewer in a small set.
+        Distinct rows that may take part in a code. By default 24, or fewer in a small set.
     lam : float or None
         The preference for near rows. For this and the next three, None adapts it.
     ridge : float or None
@@ -79,7 +84,7 @@ class SimplexKNNClassifier(SelfTuningClassifier):
         balanced accuracy.
     adjust_votes : bool
         Also learn a factor for each class's votes, which offsets the advantage of classes that
-        are dense or central.
+        are large, dense or central.
 
     Attributes
     ----------
@@ -127,102 +132,113 @@ class SimplexKNNClassifier(SelfTuningClassifier):
         self.adjust_votes = adjust_votes
 
     def sparse_codes(self, X: ArrayLike) -> sparse.csr_array:
-        """Queries × training rows: each query's code, before the classes are weighted."""
-        codes, _, indices = self._blend(self._queries(X))
+        """Queries × training rows: each query's code, before the classes are weighted.
+
+        Equal rows share their weight equally.
+        """
+        _, indices, votes = self._ballots(self._queries(X))
+        codes, copies = votes / votes.sum(axis=1, keepdims=True), self._copies
         query, place = np.nonzero(codes)
-        entries = codes[query, place], (query, self._order[indices[query, place]])
-        return sparse.csr_array(entries, shape=(len(codes), len(self._X)))
+        entries = codes[query, place], (query, indices[query, place])
+        rows = sparse.csr_array((1 / copies.counts[copies.place], (copies.place, self._order)))
+        by_row = sparse.csr_array(entries, shape=(len(codes), len(copies.points))) @ rows
+        return by_row.sorted_indices()
 
     def _points(self, rows: np.ndarray) -> np.ndarray:
         return directions(rows) if self.metric == "cosine" else rows
 
-    def _tune(self) -> None:
+    def _tune(self) -> tuple[Sample, Ballots] | None:
         n = len(self._X)
         if self.n_neighbors is not None and self.n_neighbors >= n:
             raise ValueError(
                 f"n_neighbors must be less than n_samples = {n}, got {self.n_neighbors}."
             )
-        self.n_neighbors_ = self.n_neighbors or max(min(NEIGHBORS, n - 1), 1)
+        n = len(self._index.X)
+        self.n_neighbors_ = max(min(self.n_neighbors or NEIGHBORS, n - 1), 1)
         fixed = {f: getattr(self, f) for f in Setting._fields if getattr(self, f) is not None}
         settings = list(dict.fromkeys(setting._replace(**fixed) for setting in SETTINGS))
-        self.settings_, self.vote_weight_ = {settings[0]: 1.0}, self.class_weight_
-        self.stretch_ = 0.0
+        self.settings_, self.stretch_ = {settings[0]: 1.0}, 0.0
         stretches: Sequence[float] = (0.0,) if len(fixed) == len(Setting._fields) else STRETCHES
         if self.stretch is not None:
             stretches = (float(self.stretch),)
-        if len(self.classes_) == 1:
-            return
+        if len(self.classes_) == 1 or n == 1:
+            return None
+        self._emphasis = np.maximum(SMALL * self._mass.mean() / self._mass, 1)
         sample = self._sample(int(np.clip(SAMPLE_SHARE * n, *SAMPLE_LIMITS)))
-        best = min(
-            self._trials(stretches, sample.rows),
-            key=lambda trial: self._judge(trial, settings[:1], sample)[1][0],
-        )
+        trials = self._trials(stretches, sample.points)
+        best = min(trials, key=lambda trial: self._cost(trial, settings[0], sample))
         self.stretch_, self._index = best.stretch, best.space
-        self._choose_votes(best, settings, sample)
+        ballots = self._blend(best, settings, sample)
+        if self.adjust_votes:
+            self.vote_weight_ = self.class_weight_ * self._factors(ballots, sample)
+        return sample, ballots
 
     def _trials(self, stretches: Sequence[float], rows: np.ndarray) -> Iterator[Trial]:
         """A left-out row takes the scores that it would have had as a new query."""
+        X = self._copies.points
         if any(stretches):
-            taught = self._sample(REGRESSION_ROWS).rows
-            self._scores = ClassScores(self._X[taught], self._y[taught])
-            scores = self._scores.of(self._X)
+            taught = np.unique(self._sample(REGRESSION_ROWS).points)
+            indicators = self._copies.shares(taught) * np.sqrt(self._emphasis)
+            self._scores = ClassScores(X[taught], indicators)
+            scores = self._scores.of(X)
             left_out = self._scores.left_out[taught.searchsorted(rows)]
         for stretch in stretches:
-            space, queries = self._index, self._X[rows]
+            space, queries = self._index, X[rows]
             if stretch:
-                space = NeighborIndex(np.hstack([self._X, stretch * scores]), self._X.shape[1])
+                space = NeighborIndex(np.hstack([X, stretch * scores]), X.shape[1])
                 queries = np.hstack([queries, stretch * left_out])
             nearest = nearest_others(space, queries, rows, self.n_neighbors_)
             yield Trial(stretch, space, queries, *nearest)
+
+    def _cost(self, trial: Trial, setting: Setting, sample: Sample) -> float:
+        """The loss under a stretch, and more if it parts the rows of a small class."""
+        strayed = self._copies.shares(trial.indices[:, 0]).argmax(axis=1) != sample.labels
+        extra = sample.worth * (self._emphasis[sample.labels] - 1)
+        return self._judge(trial, [setting], sample)[1][0] + extra @ strayed
 
     def _judge(
         self, trial: Trial, settings: Sequence[Setting], sample: Sample
     ) -> tuple[np.ndarray, np.ndarray]:
         """The sample's codes under each setting, and each setting's loss."""
         codes = local_codes(trial.queries, trial.space.X, trial.indices, settings)
-        neutral, truth = np.zeros(len(self.classes_)), self._y[sample.rows]
+        neutral = np.zeros(len(self.classes_))
+        ballots = (Ballots(trial.distances, trial.indices, code) for code in codes)
         # Squaring the shares brings the score closer to a count of errors.
-        sharpened = (self._vote(code, trial.distances, trial.indices).shares ** 2 for code in codes)
-        losses = [_loss(neutral, votes, truth, sample.worth)[0] for votes in sharpened]
+        sharpened = (self._count(each, self.class_weight_).shares ** 2 for each in ballots)
+        losses = [brier(neutral, shares, sample.labels, sample.worth)[0] for shares in sharpened]
         return codes, np.round(losses, 6)  # so that rounding never decides between equals
 
-    def _choose_votes(self, trial: Trial, settings: Sequence[Setting], sample: Sample) -> None:
+    def _blend(self, trial: Trial, settings: Sequence[Setting], sample: Sample) -> Ballots:
+        """Choose the settings and their shares. Returns the sample's ballots under them."""
         codes, losses = self._judge(trial, settings, sample)
         shares = np.exp((losses.min() - losses) / TEMPERATURE)
         best = np.argsort(losses, kind="stable")[:BLEND]
         best = best[shares[best] >= NEGLIGIBLE]
         shares = shares[best] / shares[best].sum()
         self.settings_ = {settings[i]: float(s) for i, s in zip(best, shares, strict=True)}
-        if self.adjust_votes:
-            blend = np.average(codes[best], 0, shares)
-            votes = self._vote(blend, trial.distances, trial.indices).shares
-            neutral, given = np.zeros(votes.shape[1]), (votes, self._y[sample.rows], sample.worth)
-            found = optimize.minimize(_loss, neutral, given, "L-BFGS-B", jac=True)
-            self.vote_weight_ = self.class_weight_ * np.exp(found.x)
+        return Ballots(trial.distances, trial.indices, np.average(codes[best], 0, shares))
 
-    def _tally(self, Q: np.ndarray) -> Tally:
-        return self._vote(*self._blend(Q))
+    def _factors(self, ballots: Ballots, sample: Sample) -> np.ndarray:
+        """The factor for each class's votes that serves the sample best, held back towards 1.
 
-    def _blend(self, Q: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        A small class fills few of the neighbours' places, so it may need a large factor, and has
+        few rows to earn it with. It is held back less.
+        """
+        shares = self._count(ballots, self.class_weight_).shares
+        penalties = SHRINKAGE / self._emphasis**2
+
+        def loss(logs: np.ndarray) -> tuple[float, np.ndarray]:
+            error, gradient = brier(logs, shares, sample.labels, sample.worth)
+            return error + penalties @ logs**2, gradient + 2 * penalties * logs
+
+        found = optimize.minimize(loss, np.zeros(len(penalties)), method="L-BFGS-B", jac=True)
+        return np.exp(found.x)
+
+    def _ballots(self, Q: np.ndarray) -> Ballots:
         if self.stretch_:
             Q = np.hstack([Q, self.stretch_ * self._scores.of(Q)])
-        distances, indices = self._index.query(Q, self.n_neighbors_)
+        return super()._ballots(Q)
+
+    def _votes(self, Q: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> np.ndarray:
         codes = local_codes(Q, self._index.X, indices, list(self.settings_))
-        return np.average(codes, 0, list(self.settings_.values())), distances, indices
-
-    def _vote(self, codes: np.ndarray, distances: np.ndarray, indices: np.ndarray) -> Tally:
-        votes = codes * self.vote_weight_[self._y[indices]]
-        return vote_neighbours(distances, indices, self._y, len(self.classes_), votes)
-
-
-def _loss(
-    log_factors: np.ndarray, shares: np.ndarray, truth: np.ndarray, worth: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """The penalised Brier score of the shares, and its gradient in the classes' log factors."""
-    p = shares * np.exp(log_factors)
-    p /= p.sum(axis=1, keepdims=True)
-    error = p.copy()
-    error[np.arange(len(p)), truth] -= 1
-    loss = worth @ (error**2).sum(axis=1) + SHRINKAGE * log_factors @ log_factors
-    gradient = 2 * worth @ (p * (error - (p * error).sum(axis=1, keepdims=True)))
-    return float(loss), gradient + 2 * SHRINKAGE * log_factors
+        return np.average(codes, 0, list(self.settings_.values()))

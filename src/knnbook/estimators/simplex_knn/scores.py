@@ -25,12 +25,12 @@ class ClassScores:
     the other rows.
     """
 
-    def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
+    def __init__(self, X: np.ndarray, indicators: np.ndarray) -> None:
         deviations = X.std(axis=0)
         self._spread = np.linalg.norm(deviations)
         self._columns = np.flatnonzero((deviations > 0) & (np.ptp(X, axis=0) > 0))
         self._centre, self._unit = X.mean(axis=0)[self._columns], deviations[self._columns]
-        terms, indicators = self._terms(X), y[:, None] == np.unique(y)
+        terms = self._terms(X)
         self._mean_terms = terms.mean(axis=0)
         terms -= self._mean_terms
         with one_blas_thread():
