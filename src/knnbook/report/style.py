@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from importlib import resources
-from itertools import cycle
+from itertools import count, cycle
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,7 @@ OTHERS = ["#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733"]
 YOURS = "(yours)"  # follows their names
 
 _TITLES = {"tox171": "TOX-171", "yaleb": "Yale B", "lung_uci": "Lung (UCI)", "crx": "crx"}
+_file_titles: dict[str, str] = {}  # of the readers' files that were named last
 
 
 def colours(methods: Iterable[str]) -> dict[str, str]:
@@ -46,10 +47,22 @@ def colours(methods: Iterable[str]) -> dict[str, str]:
     return {name: METHODS.get(name) or next(others) for name in dict.fromkeys(methods)}
 
 
+def name_files(files: Iterable[str]) -> dict[str, str]:
+    """Title each file by its name, with as many of its folders as tell it from the others."""
+    parts = {file: Path(file).expanduser().absolute().parts for file in files}
+    _file_titles.clear()
+    for file, own in parts.items():
+        others = set(parts.values()) - {own}
+        depth = next(n for n in count(1) if all(other[-n:] != own[-n:] for other in others))
+        _file_titles[file] = Path(*own[-depth:]).as_posix()
+    return dict(_file_titles)
+
+
 def title(dataset: str) -> str:
     """A data set's name as it is printed."""
     if is_path(dataset):  # a plot would take the text between two plain dollar signs for a formula
-        return Path(dataset).name.replace("$", "\N{FULLWIDTH DOLLAR SIGN}")
+        name = _file_titles.get(dataset, Path(dataset).name)
+        return name.replace("$", "\N{FULLWIDTH DOLLAR SIGN}")
     return _TITLES.get(dataset, dataset.replace("_", " ").capitalize())
 
 
