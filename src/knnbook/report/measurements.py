@@ -8,7 +8,7 @@ from knnbook.datasets.readers.classes import read_classified
 from knnbook.datasets.registry import DataUnavailable, fetch
 from knnbook.datasets.tables import is_path
 from knnbook.paths import root, switch
-from knnbook.report import interactive, markup
+from knnbook.report import interactive, markup, style
 from knnbook.report.facts import Facts, emit, notice
 from knnbook.study.measuring import Experiment, Measurer
 
@@ -21,6 +21,7 @@ class PageMeasurer(Measurer):
 
     def each(self, names: list[str | None]) -> Iterable[str | None]:
         """Each set in turn. Afterwards the reader is told of any that were missing."""
+        self._introduce([name for name in names if name])
         missing = set(self.missing)
         yield from interactive.with_progress(names, "Measuring")
         if new := sorted(self.missing - missing):
@@ -30,12 +31,16 @@ class PageMeasurer(Measurer):
             )
             emit(markup.paragraph(note, "notice"), Facts(missing=new))
 
+    def _introduce(self, names: list[str]) -> None:
+        """Say how each of the reader's files was read, the first time that it is measured."""
+        for name, title in style.name_files(filter(is_path, [*self.measured, *names])).items():
+            if name not in self.measured:
+                *_, account = read_classified(Path(name).expanduser())
+                notice(f"Your file {title} takes no part in a verdict. It has {account}")
+        self.measured.update(names)
+
     def table(self, experiment: Experiment, name: str | None, timed: bool, given: dict) -> str:
         interactive.check_lists({"datasets": name, **given})
-        if name and name not in self.measured:
-            self.measured.add(name)
-            if is_path(name):
-                _introduce(name)
         stem = "-".join(filter(None, [experiment.__name__, name, keys.digest(given)[:8]]))
         file = f"{self.paper}/{stem}.csv"
         try:
@@ -58,11 +63,6 @@ class PageMeasurer(Measurer):
             emit(markup.paragraph(note, "notice"), Facts(missing=[dataset]))
             return False
         return True
-
-
-def _introduce(name: str) -> None:
-    account = read_classified(Path(name).expanduser()).account
-    notice(f"Your file {Path(name).name} takes no part in a verdict. It has {account}")
 
 
 def _recorded(file: str, error: DataUnavailable) -> str:
