@@ -62,3 +62,14 @@ def test_a_private_or_linked_output_stays_so(tmp_path):
     assert b"share" in save(tmp_path, "x,label\n1,a\n2,b\n")
     assert (tmp_path / "out.csv").is_symlink()
     assert (tmp_path / "real.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_new_output_is_as_private_as_its_input(tmp_path):
+    (tmp_path / "in.csv").touch(mode=0o600)
+    save(tmp_path, "x,label\n1,a\n2,b\n")
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/1.txt").touch(mode=0o600)
+    table = open_table(tmp_path / "texts", "", folders=True)
+    write(table, pd.DataFrame(index=table.cells.index), tmp_path / "texts.csv")
+    for name in ("out.csv", "texts.csv"):
+        assert (tmp_path / name).stat().st_mode & 0o777 == 0o600

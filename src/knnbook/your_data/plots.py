@@ -32,11 +32,12 @@ def scores(table: pd.DataFrame, measures: list[str]) -> Figure:
     figure, panels = plt.subplots(
         1, len(measures), sharey=True, figsize=(WIDTH, 0.5 * len(methods) + 0.8)
     )
+    colours = style.colours(methods)
     for axes, measure in zip(panels, measures, strict=True):
         for place, (method, values) in enumerate(by_split(table, measure).items()):
             spread = place + np.linspace(-0.2, 0.2, len(values))
-            axes.scatter(values, spread, s=14, color=style.METHODS[method], alpha=0.6, linewidth=0)
-            axes.vlines(values.mean(), place - 0.35, place + 0.35, color=style.METHODS[method])
+            axes.scatter(values, spread, s=14, color=colours[method], alpha=0.6, linewidth=0)
+            axes.vlines(values.mean(), place - 0.35, place + 0.35, color=colours[method])
         axes.set_xlabel(MEASURES[measure])
     panels[0].set_yticks(range(len(methods)), methods)
     panels[0].invert_yaxis()
@@ -74,7 +75,9 @@ def cluster_maps(plane: pd.DataFrame, clusters: pd.DataFrame) -> Figure:
             turn, colour = divmod(label - 1, len(style.CLASSES))
             marker = MARKERS[turn % len(MARKERS)]
             look = {"color": style.CLASSES[colour], "marker": marker, "linewidth": 0}
-            axes.scatter(*part.to_numpy().T, s=9 if len(plane) < 1500 else 3, label=label, **look)
+            look |= {"s": 9 if len(plane) < 1500 else 3, "label": label}
+            # Drawn as shapes, the dots would give away each row's exact values in the SVG.
+            axes.scatter(*part.to_numpy().T, rasterized=True, **look)
         axes.set(title=method, xlabel=short(plane.columns[0]))
     panels[0].set_ylabel(short(plane.columns[1]))
     if (count := clusters.max().max()) <= len(style.CLASSES):

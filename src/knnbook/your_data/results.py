@@ -48,4 +48,5 @@ def write(table: Table, results: pd.DataFrame, output: object) -> None:
     )
     # Both begin with the byte-order mark by which Excel knows an encoding.
     encoding = "utf-16" if table.encoding.startswith("UTF-16") else "utf-8-sig"
-    write_whole(path, text.encode(encoding, "replace"))
+    documents = [table.path / file for file in cells["file"]] if table.path.is_dir() else []
+    write_whole(path, text.encode(encoding, "replace"), made_from=[table.path, *documents])

@@ -1,4 +1,9 @@
-"""What the three pages say and show: text, tables, and figures with their captions and data."""
+"""What the three pages say and show: text, tables, and figures with their captions and data.
+
+A page may be sent to someone, so its downloads hold nothing of the reader's that it does not show.
+"""
+
+from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
@@ -26,16 +31,16 @@ def reading(page: Page, table: Table, y: pd.Series | None, account: pd.DataFrame
         text += f"The column “{literal(y.name)}” puts {(y != '').sum():,} of them in "
         text += f"{y[y != ''].nunique()} classes, and leaves {(y == '').sum():,} without a label."
     text += "\n" + "".join(f"\n- {literal(note)}" for note in table.notes)
-    page.say(text)
-    emit("", Facts(accounts=[text if account is None else text + _columns_in_short(account)]))
+    in_short = "" if account is None else _columns_in_short(account)
+    page.say(text + in_short)
+    emit("", Facts(accounts=[text + in_short]))
     if account is not None:
         caption = "How each column was treated."
-        listed = account
         if len(account) > MOST_LISTED:
+            caption += f" {MOST_LISTED} of {len(account):,} are listed, plain numbers last."
             plain = (account["Used as"] == "number") & ~account["Detail"].str.contains(";")
-            listed = account.loc[plain.sort_values(kind="stable").index[:MOST_LISTED]]
-            caption += f" The download lists all {len(account):,}."
-        page.table(listed, caption, data=results.inert(account))
+            account = account.loc[plain.sort_values(kind="stable").index[:MOST_LISTED]]
+        page.table(account, caption)
 
 
 def _columns_in_short(account: pd.DataFrame) -> str:
@@ -69,12 +74,13 @@ def scores(page: Page, table: pd.DataFrame, splits: str) -> None:
 def confusion(page: Page, y: pd.Series, predicted: pd.Series, method: str) -> None:
     """Given labels against the predictions made while each row was held out."""
     pairs = pd.DataFrame({"label": y, "prediction": predicted})[y != ""]
-    tidy = pairs.value_counts().reset_index(name="rows")
     sizes = pairs["label"].value_counts()
     shown = sorted(sizes.index[:MOST_CLASSES])
     counts = pd.crosstab(pairs["label"], pairs["prediction"]).reindex(
         shown, columns=shown, fill_value=0
     )
+    drawn = counts.rename(index=plots.short, columns=plots.short)
+    tidy = drawn.melt(ignore_index=False, value_name="rows").reset_index().query("rows > 0")
     caption = f"What {method} predicted for labelled rows that it had not seen."
     if len(sizes) > MOST_CLASSES:
         caption += f" The {MOST_CLASSES} largest classes are drawn."
@@ -100,8 +106,7 @@ def cluster_maps(page: Page, X: pd.DataFrame, points: np.ndarray, clusters: pd.D
     if len(X) > MOST_DRAWN:
         caption += f" A random {MOST_DRAWN:,} rows are drawn."
     alt = "A scatter plot for each method, coloured by cluster."
-    data = results.inert(results.beside(plane, drawn))
-    page.figure(plots.cluster_maps(plane, drawn), caption, alt=alt, data=data)
+    page.figure(plots.cluster_maps(plane, drawn), caption, alt=alt, data=None)
 
 
 def predictions(
@@ -115,6 +120,5 @@ def predictions(
     if output == "":
         return page.say("No file was written. Give `output` to get a result for every row.")
     results.write(table, found, output)
-    page.say(
-        f"Results for all {len(found):,} rows are in **{literal(output)}**, in the input's order."
-    )
+    name = literal(Path(str(output)).name)
+    page.say(f"Results for all {len(found):,} rows are in **{name}**, in the input's order.")
