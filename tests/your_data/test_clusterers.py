@@ -80,3 +80,13 @@ def test_an_impossible_number_of_clusters_is_refused(table_of, n_clusters):
 def test_links_cut_weighs_each_cluster_alike():
     links = np.array([[1], [0], [1], [2]])
     assert clusterers.links_cut(np.array([0, 0, 0, 1]), links) == 50
+
+
+def test_the_advice_gives_the_clusters_sizes_and_names_a_code_for_missing(table_of):
+    rng = np.random.default_rng(0)
+    points = rng.normal(8 * (np.arange(300)[:, None] < 100), 1, (300, 2))
+    text = compare(table_of, points, 2).advice.text
+    assert "`n_clusters` is 2" in text and ": 100; 200." in text and "Check" not in text
+    points[::25, 0] = -999
+    text = compare(table_of, points, 2).advice.text
+    assert "value -999" in text and "12 cells" in text and "empty those cells" in text

@@ -22,7 +22,13 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def facts():
+    """What the notebooks keep in their outputs' metadata."""
+    return []
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, facts):
     """Run a notebook in an empty folder. Gives its markup, and the text of its figures."""
     notebooks, shown, drawn, save = root() / "notebooks" / "your_data", [], [], Figure.savefig
 
@@ -38,7 +44,12 @@ def run(tmp_path, monkeypatch):
                 names |= parameters
         return "\n".join(b.get("text/html") or b.get("text/markdown", "") for b in shown), drawn
 
-    monkeypatch.setattr("knnbook.report.page.display", lambda bundle, **_: shown.append(bundle))
+    def display(bundle, metadata, **_):
+        shown.append(bundle)
+        facts.append(metadata.get("knnbook", {}))
+
+    monkeypatch.setattr("knnbook.report.page.display", display)
+    monkeypatch.setattr("knnbook.your_data.classifiers.REPEATED_BELOW", 0)
     monkeypatch.setattr(Figure, "savefig", savefig)
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
@@ -121,3 +132,29 @@ def test_header_0_makes_the_first_row_data(run, name):
     pd.DataFrame(rows).to_csv("in.csv", index=False, header=False)
     run(name, path="in.csv", output="out.csv", header=0, label="column 1")
     assert list(written()["column 1"]) == [label for label, _ in rows]
+
+
+@pytest.mark.parametrize("name", ["classify", "cluster", "classify_text"])
+def test_a_page_holds_nothing_that_it_does_not_show(run, facts, name, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": rng.uniform(18, 80, 120), "pay": rng.uniform(2e4, 9e4, 120)})
+    table = table.round(1)
+    if name != "cluster":
+        kinds = np.r_[np.arange(105) % 15, [15] * 4]
+        table["label"] = pd.Series(np.array([f"kind{i}" for i in range(15)] + ["unseen"])[kinds])
+        table["text"] = [f"{WORDS[row % 5]} secret{row}" for row in range(120)]
+    table.to_csv("in.csv", index=False)
+
+    page, _ = run(name, path=str(tmp_path / "work/in.csv"), output=str(tmp_path / "out.csv"))
+
+    files = [base64.b64decode(data).decode() for data in re.findall('base64,([^"]*)', page)]
+    hidden = " ".join([*files, str(facts)])
+    shown = html.unescape(re.sub('base64,[^"]*', "", page))
+    private = [*map(str, table["pay"]), "unseen", "secret", str(tmp_path)]
+    assert [text for text in private if text in hidden and text not in shown] == []
+    assert str(tmp_path) not in shown and "secret119" not in shown
+    tables = [fact["table"] for fact in facts if "table" in fact]
+    assert tables[0].startswith("method,split")  # which a grid gathers into sweep.csv
+    assert not any("unseen" in text for text in tables)
+    if name == "cluster":
+        assert len(tables) == 1 and files[0].count("<use ") < 120  # a shape for each row

@@ -6,7 +6,7 @@ import pandas as pd
 
 from knnbook.core.intervals import Interval, lead
 
-NAMES = {"accuracy": "accuracy", "nmi": "NMI"}
+NAMES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy", "nmi": "NMI"}
 
 # Rules of thumb for clusters without labels. A graph method aims to cut few links, so it must
 # cut under this share of the baseline's: the first if it is as stable, the second if not.
@@ -22,6 +22,10 @@ class Advice(NamedTuple):
     method: str
     text: str  # Markdown
     alternative: str = ""  # another method, if the evidence cannot choose between the two
+
+    def adding(self, *remarks: str) -> "Advice":
+        """With a paragraph for each remark that is not empty."""
+        return self._replace(text="\n\n".join(filter(None, [self.text.rstrip(), *remarks])))
 
 
 def by_split(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -55,12 +59,12 @@ def best_of(scores: pd.DataFrame, measure: str, share: float, slow: str = "") ->
             text += f"\n- It ties with {other} on every split."
         else:
             text += f"\n- These data do not show that it beats {other}: the gap is {in_words(gap)}."
-    if "guess_accuracy" in scores:
-        guess = by_split(scores, "guess_accuracy")[best]
+    if f"guess_{measure}" in scores:
+        guess = by_split(scores, f"guess_{measure}")[best]
         if lead(table.assign(guess=guess), [best], ["guess"], share).low <= 0:
             text += (
                 "\n\n**Do not rely on its predictions.** It is not shown to beat always naming the "
-                f"commonest class, which is right for {guess.mean():.1f} % of the rows."
+                f"commonest class, whose {NAMES[measure]} is {guess.mean():.1f} %."
             )
     return Advice(best, text)
 

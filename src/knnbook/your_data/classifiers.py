@@ -2,25 +2,22 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.svm import LinearSVC
 
+from knnbook.datasets.readers.cells import InputError
 from knnbook.datasets.readers.columns import encoder
 from knnbook.datasets.readers.table import Table
-from knnbook.datasets.readers.telling import progress
-from knnbook.estimators.aaknn.classifier import AAKNNClassifier
-from knnbook.estimators.simplex_knn.classifier import SimplexKNNClassifier
-from knnbook.estimators.simplex_knn.tuned_knn import TunedKNN
-from knnbook.estimators.text.classifier import ProgressiveTextClassifier
 from knnbook.estimators.text.thresholds import FEWEST_HELD_OUT
+from knnbook.your_data import copies, methods, remarks
 from knnbook.your_data.advice import Advice, best_of
+from knnbook.your_data.copies import FOLDS, folds
+from knnbook.your_data.inputs import progress
 
-FOLDS = 5  # the usual number: each model is fitted on four fifths of the rows
 REPEATED_BELOW = 2000  # fewer labelled rows are cross-validated three times over
+SCORED_ROWS = 10_000  # of a fold: five such samples give an accuracy to half a point
 SLOW, SLOW_ROWS = "AAKNN", 400  # it solves a lasso for every query
 
 Pair = tuple[pd.DataFrame, pd.DataFrame]  # training rows and queries
@@ -32,14 +29,14 @@ class Comparison(NamedTuple):
     results: pd.DataFrame  # the advised method's answer for each row of the input
 
 
-def compare_tables(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Comparison:
+def compare_tables(
+    table: Table, X: pd.DataFrame, y: pd.Series, seed: int, balanced: bool = False
+) -> Comparison:
     """The columns are encoded anew for each fold, from its training rows alone."""
-    models = {
-        "Tuned KNN": TunedKNN(),
-        "Simplex KNN": SimplexKNNClassifier(),
-        "AAKNN": AAKNNClassifier(random_state=seed),
-    }
-    return _compare(models, table, X, y, np.arange(len(X)), seed, _encoded)
+    groups, repeats = copies.of_rows(X[y != ""], pd.factorize(y[y != ""])[0])
+    models = methods.for_tables(seed, balanced)
+    found = _compare(models, table, X, y, groups, seed, balanced, _encoded)
+    return found._replace(advice=found.advice.adding(remarks.extreme_values(X), repeats))
 
 
 def _encoded(X: pd.DataFrame, Q: pd.DataFrame) -> Pair:
@@ -47,16 +44,19 @@ def _encoded(X: pd.DataFrame, Q: pd.DataFrame) -> Pair:
     return pd.DataFrame(encode.fit_transform(X)), pd.DataFrame(encode.transform(Q), Q.index)
 
 
-def compare_texts(table: Table, X: pd.DataFrame, y: pd.Series, seed: int) -> Comparison:
-    """Copies of a document share a fold, so that none is tested on itself."""
-    svm = LinearSVC(random_state=seed)
-    models = {
-        "KNN": ProgressiveTextClassifier(rule="full", random_state=seed),
-        "Linear SVM": ProgressiveTextClassifier(rule="full", estimator=svm, random_state=seed),
-        "MDP-3WD": ProgressiveTextClassifier(random_state=seed),
-        "SVM cascade": ProgressiveTextClassifier(estimator=svm, random_state=seed),
-    }
-    return _compare(models, table, X, y, X.groupby(list(X), sort=False).ngroup().to_numpy(), seed)
+def compare_texts(
+    table: Table, X: pd.DataFrame, y: pd.Series, seed: int, balanced: bool = False
+) -> Comparison:
+    """Documents with the same words are copies."""
+    texts, labelled = pd.Series(map(" ".join, X.to_numpy()), X.index), (y != "").to_numpy()
+    words = copies.words_of(texts)
+    if not words[labelled].nnz:
+        raise table.error(f"The labelled documents of {table.path.name} have no words.")
+    alike = copies.same_words(words)
+    groups, repeats = copies.grouped(alike[labelled], "texts")
+    unknown = remarks.unknown_words(words, alike, labelled)
+    found = _compare(methods.for_texts(texts, seed, balanced), table, X, y, groups, seed, balanced)
+    return found._replace(advice=found.advice.adding(unknown, repeats))
 
 
 def savings(scores: pd.DataFrame) -> str:
@@ -73,80 +73,78 @@ def savings(scores: pd.DataFrame) -> str:
     )
 
 
-def folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Deal each class's groups into the folds in turn. Classes of any size are allowed."""
-    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
-    if len(first) < FOLDS:
-        raise ValueError(
-            f"The labelled rows must differ in {FOLDS} ways or more; got {len(first)}."
-        )
-    order = rng.permutation(len(first))
-    order = order[np.argsort(y[first][order], kind="stable")]
-    return (order.argsort() % FOLDS)[group]
+def _sample(y: np.ndarray, size: int, balanced: bool, rng: np.random.Generator) -> np.ndarray:
+    """The places of at most ``size`` rows. If ``balanced``, the classes take turns."""
+    if len(y) <= size:
+        return np.arange(len(y))
+    order = pd.Series(rng.permutation(len(y)))
+    turns = order.groupby(y[order]).cumcount() if balanced else order.index
+    return order.to_numpy()[np.argsort(turns.to_numpy(), kind="stable")[:size]]
 
 
-def _answers(model: Any, y: np.ndarray, X: pd.DataFrame, Q: pd.DataFrame) -> pd.DataFrame:
-    model = clone(model).fit(X, y)
-    if isinstance(model, ProgressiveTextClassifier):
-        return model.decide(Q).rename(columns={"label": "prediction"})
-    shares = model.predict_proba(Q)
-    columns = {
-        "prediction": model.classes_[shares.argmax(axis=1)],
-        "vote_share": shares.max(axis=1),
+def _score(
+    found: pd.DataFrame, truth: np.ndarray, fold: np.ndarray, training: np.ndarray
+) -> dict[str, float]:
+    """``truth`` has the classes of the answered rows, and ``fold`` those of their whole fold."""
+    recalls = 100 * (found["prediction"] == truth).groupby(truth).mean()
+    commonest = np.bincount(training).argmax()
+    score = {
+        "rows": len(truth),
+        "accuracy": np.average(recalls, weights=np.bincount(fold)[recalls.index]),
+        "training_rows": len(training),
+        "balanced_accuracy": recalls.mean(),
+        "guess_accuracy": 100 * np.mean(fold == commonest),
+        "guess_balanced_accuracy": 100 * np.mean(recalls.index == commonest),
     }
-    return pd.DataFrame(columns, Q.index)
+    return score | found.filter(["characters_read"]).mean().to_dict()
 
 
 def _compare(
-    models: dict[str, Any],
+    models: dict[str, methods.Method],
     table: Table,
     X: pd.DataFrame,
     y: pd.Series,
     groups: np.ndarray,
     seed: int,
+    balanced: bool,
     prepare: Callable[[pd.DataFrame, pd.DataFrame], Pair] = lambda X, Q: (X, Q),
 ) -> Comparison:
     """A labelled row is answered by a model that did not see it, any other by one fitted on all."""
+    if balanced not in (True, False):
+        raise InputError(f"`balanced` must be True or False; got {balanced!r}.")
     labelled = (y != "").to_numpy()
     known, (codes, classes) = X[labelled], pd.factorize(y[labelled])
     rng, repeats = np.random.default_rng(seed), 3 if len(known) < REPEATED_BELOW else 1
-    deals = [folds(codes, groups[labelled], rng) for _ in range(repeats)]
+    deals = [folds(codes, groups, rng) for _ in range(repeats)]
     tests = [deal == fold for deal in deals for fold in range(FOLDS)]
     slow = SLOW if SLOW in models and len(known) > FOLDS * SLOW_ROWS else ""
 
     @lru_cache(1)  # the methods share it: on a wide table, encoding takes longer than they do
-    def prepared(split: int) -> Pair:
-        return prepare(known[~tests[split]], known[tests[split]])
+    def prepared(split: int) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
+        test = tests[split]
+        return *prepare(known[~test], known[test]), _sample(codes[test], SCORED_ROWS, balanced, rng)
 
     rows, answers = [], {}
     steps = [(split, name) for split in range(len(tests)) for name in models]
     for split, name in progress(steps, "Cross-validating", table):
-        train, test = ~tests[split], np.flatnonzero(tests[split])
-        seen, asked = prepared(split)
+        training, fold = codes[~tests[split]], codes[tests[split]]
+        seen, asked, sample = prepared(split)
         if name == slow:
-            sample = rng.permutation(len(test))[:SLOW_ROWS]
-            test, asked = test[sample], asked.iloc[sample]
-        found = _answers(models[name], codes[train], seen, asked)
-        answers[name, split] = found
-        right = 100.0 * (found["prediction"] == codes[test])
-        row = {"method": name, "split": split, "rows": len(test), "accuracy": right.mean()}
-        row["training_rows"] = train.sum()
-        row["balanced_accuracy"] = right.groupby(codes[test]).mean().mean()
-        row["guess_accuracy"] = 100 * np.mean(codes[test] == np.bincount(codes[train]).argmax())
-        if "characters_read" in found:
-            row["characters_read"] = found["characters_read"].mean()
-        rows.append(row)
+            sample = _sample(fold, SLOW_ROWS, balanced, rng)
+        found = answers[name, split] = models[name](seen, training, asked.iloc[sample])
+        rows.append({"method": name, "split": split} | _score(found, fold[sample], fold, training))
     scores = pd.DataFrame(rows)
-    method, text, _ = best_of(scores, "accuracy", 1 / FOLDS, slow)
-    jobs = [] if labelled.all() else [(known, codes, X[~labelled])]
-    parts = [answers[method, split] for split in range(FOLDS) if method != slow]
-    if method == slow:
-        jobs += [(known[~test], codes[~test], known[test]) for test in tests[:FOLDS]]
-    if jobs:
-        for seen, truth, asked in progress(jobs, "Predicting", table):
-            parts.append(_answers(models[method], truth, *prepare(seen, asked)))
-    if slow:
-        text += f"\n\n{slow} is slow, so it was scored on {SLOW_ROWS} rows of each fold."
+    advice = best_of(scores, "balanced_accuracy" if balanced else "accuracy", 1 / FOLDS, slow)
+
+    parts = [answers[advice.method, split] for split in range(FOLDS)]
+    unanswered = ~known.index.isin(pd.concat(parts).index)
+    jobs = [(~test, known[test & unanswered]) for test in tests[:FOLDS]]
+    jobs.append((np.full(len(known), True), X[~labelled]))
+    for train, asked in progress([job for job in jobs if len(job[1])], "Predicting", table):
+        seen, asked = prepare(known[train], asked)
+        parts.append(models[advice.method](seen, codes[train], asked))
     results = pd.concat(parts).loc[X.index]
     results["prediction"] = classes[results["prediction"]]
-    return Comparison(scores, Advice(method, text), results)
+    sampled = f"{slow} is slow, so it was scored on {SLOW_ROWS} rows of each fold." if slow else ""
+    missed = remarks.missed_classes(y, results["prediction"], balanced)
+    return Comparison(scores, advice.adding(missed, sampled), results)

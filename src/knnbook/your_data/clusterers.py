@@ -15,12 +15,13 @@ from knnbook.core.metrics import clustering_scores
 from knnbook.datasets.readers.cells import InputError
 from knnbook.datasets.readers.columns import encoder
 from knnbook.datasets.readers.table import Table
-from knnbook.datasets.readers.telling import progress
 from knnbook.estimators.distinct import distinct_rows
 from knnbook.estimators.kls3c.clusterer import AS_PRINTED, KLS3C, PiecesWarning
 from knnbook.estimators.kls3c.near_copies import without_near_copies
 from knnbook.estimators.search import NeighborIndex, Neighbors
 from knnbook.your_data.advice import Advice, best_of, without_labels
+from knnbook.your_data.inputs import progress
+from knnbook.your_data.remarks import extreme_values
 
 SAMPLES = 10  # enough for an interval; each costs a fit of every method
 SAMPLE_SHARE, SAMPLE_ROWS = 0.8, 10_000  # most of the rows keep a table's shape; more are slow
@@ -91,8 +92,13 @@ def compare(
     remarks = f"These figures come from samples of {size:,} of the {len(points):,} rows."
     if scores.groupby("method")["stability_rand"].mean()[advice.method] < UNSTEADY:
         remarks += " The clusters vary between samples, so **treat them with caution**."
-    advice = advice._replace(text=f"{advice.text}\n\n{remarks}")
     clusters = {name: pd.factorize(labels)[0] + 1 for name, labels in found.items()}
+    sizes = "; ".join(f"{rows:,}" for rows in np.bincount(clusters[advice.method])[1:])
+    asked = (
+        f"`n_clusters` is {n_clusters}: the methods do not choose it. "
+        f"Rows in each cluster of {advice.method}: {sizes}."
+    )
+    advice = advice.adding(remarks, asked, extreme_values(X))
     return Clustering(scores, advice, pd.DataFrame(clusters, X.index), points)
 
 

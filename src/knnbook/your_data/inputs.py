@@ -1,17 +1,24 @@
 """What the notebooks' parameters ask for: a table, its known classes and its documents."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
+from tqdm import tqdm
 
 from knnbook.datasets.readers.cells import InputError
 from knnbook.datasets.readers.numerals import is_number
 from knnbook.datasets.readers.table import Table, files_under, read_folder, read_table
-from knnbook.datasets.readers.telling import examples, quoted
+from knnbook.datasets.readers.telling import quoted
 from knnbook.estimators.text.records import FIELDS, field_of
-from knnbook.paths import switch
+from knnbook.paths import root, switch
 
 SHORTEST_BODY = 60  # bytes on average; a column of shorter texts holds names or codes
+EXAMPLES = Path("data", "your_data")  # the files that stand in for a reader's own
+LONG_TABLE = 1000  # rows at which even one step is slow, so that the bar shows at once
+
+T = TypeVar("T")
 
 
 def open_table(
@@ -20,6 +27,7 @@ def open_table(
     *,
     output: object = "",
     header: object = "",
+    skip: object = "",
     folders: bool = False,
     **options: object,
 ) -> Table:
@@ -32,7 +40,7 @@ def open_table(
             "The book is built on its examples, so that no file of yours is published or replaced. "
             "Set `path` and `output` in the parameters cell only, or use `knnbook run -p`."
         )
-    source = Path(str(path)).expanduser() if path != "" else examples() / example
+    source = Path(str(path)).expanduser() if path != "" else root() / EXAMPLES / example
     if output != "":
         _check_output(Path(str(output)).expanduser(), source)
     texts = {name: str(value) for name, value in options.items() if value != ""}
@@ -41,9 +49,26 @@ def open_table(
     texts["separator"] = texts.get("separator", "").replace("\\t", "\t")
     if len(texts["separator"]) > 1 or texts["separator"] in ('"', "\n", "\r"):
         raise InputError(f"`separator` must be one character, or \\t; got {texts['separator']!r}.")
-    if header not in ("", None) and not str(header).isdecimal():
-        raise InputError(f"`header` must be a row's number, or 0 for none; got {header!r}.")
-    return read_table(source, header=None if header in ("", None) else int(str(header)), **texts)
+    return read_table(
+        source,
+        header=_whole(header, "`header` must be a row's number, or 0 for none"),
+        skip=_whole(skip, "`skip` must be a number of rows"),
+        **texts,
+    )
+
+
+def _whole(given: object, wanted: str) -> int | None:
+    if given in ("", None):
+        return None
+    if not str(given).isdecimal():
+        raise InputError(f"{wanted}; got {given!r}.")
+    return int(str(given))
+
+
+def progress(steps: Iterable[T], doing: str, table: Table) -> Iterable[T]:
+    """A bar on stderr for slow work on a reader's file. The book's own pages show none."""
+    delay = 0 if len(table.cells) >= LONG_TABLE else 1
+    return tqdm(steps, doing, delay=delay, disable=table.path.parent == root() / EXAMPLES)
 
 
 def _check_output(output: Path, source: Path) -> None:

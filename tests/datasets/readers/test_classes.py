@@ -1,8 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
 
 from knnbook.datasets import load
-from knnbook.report import Page, in_book
+from knnbook.datasets.readers.classes import labels
+from knnbook.report import Page, in_book, style
 
 ROWS = pd.DataFrame(
     {"id": range(12), "size": [1.5, None, 3.5] * 4, "hue": ["red", "blue"] * 6, "kind": [*"ab"] * 6}
@@ -25,8 +28,8 @@ def test_a_column_named_class_comes_first_and_unlabelled_rows_are_left_out(tmp_p
 
 
 def test_measurements_are_not_taken_for_classes(tmp_path):
-    ROWS[["kind", "size"]].to_csv(tmp_path / "a.csv", index=False)
-    with pytest.raises(ValueError, match="'size', holds measurements"):
+    ROWS[["kind"]].assign(size=np.arange(12) / 4).to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(ValueError, match="'size' is a quantity"):
         load(str(tmp_path / "a.csv"))
 
 
@@ -40,3 +43,31 @@ def test_a_file_is_measured_afresh_and_kept_from_the_verdicts(tmp_path):
         table = Page("none", "fig01").measure(rows, ["iris", str(tmp_path / "a.csv")])
         assert list(table.rows) == [150, count]
     assert list(in_book(table).dataset) == ["iris"]
+
+
+@pytest.mark.parametrize("form", ["{:.0f}", "{:.1f}", "${:.0f}"])
+def test_a_label_that_is_a_quantity_is_refused_unless_named_as_a_category(table_of, form):
+    table = table_of(label=map(form.format, load_diabetes().target))
+    with pytest.raises(ValueError, match="is a quantity, with 214 values in 442 rows"):
+        labels(table, "label")
+    assert labels(table, "label", categories=["label"]).nunique() == 214
+
+
+@pytest.mark.parametrize(
+    "codes", [[*range(1, 41)] * 3, [*range(100, 400, 5)] * 8, [0.5, 1, 1.5, 2] * 5]
+)
+def test_numeric_codes_are_classes(table_of, codes):
+    assert labels(table_of(label=codes), "label").nunique() == len(set(codes))
+
+
+def test_a_files_notes_are_shown_and_files_of_one_name_are_told_apart(tmp_path, monkeypatch):
+    files = [tmp_path / name for name in ("2023/data.csv", "2024/data.csv", "2024/other.csv")]
+    for file in files:
+        file.parent.mkdir(exist_ok=True)
+        ROWS.assign(kind=["k0", "K0", "NA"] * 4).to_csv(file, index=False)
+    said, names = [], list(map(str, files))
+    monkeypatch.setattr("knnbook.report.page.notice", said.append)
+    Page("none", "fig01").measure(lambda name: pd.DataFrame({"rows": [1]}), names)
+    titles = ["2023/data.csv", "2024/data.csv", "other.csv"]
+    assert [text.split()[2] for text in said] == list(map(style.title, names)) == titles
+    assert "“k0”, “K0” look alike" in said[0] and "“NA” counts as a class" in said[0]

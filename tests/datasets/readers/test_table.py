@@ -3,6 +3,7 @@ import re
 import zipfile
 
 import openpyxl
+import openpyxl.styles
 import pytest
 
 from knnbook.datasets.readers import cells
@@ -201,7 +202,6 @@ def labelled(words, count):
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("cp1252", "año mes"),  # too little to tell from the next
         ("cp1250", "haitański inny"),
         ("cp1254", "değil İngilizce çalışma"),
         ("mac_roman", "Szekszárd Attikí"),
@@ -212,11 +212,14 @@ def labelled(words, count):
         ("shift_jis", "東京 大阪 スポーツ"),
     ],
 )
-def test_another_encoding_is_refused_until_it_is_named(tmp_path, encoding, words, count):
+def test_another_encoding_is_refused_or_shown_until_it_is_named(tmp_path, encoding, words, count):
     rows = labelled(words, count)
     content = text(rows=rows).encode(encoding)
-    with pytest.raises(InputError, match="`encoding`"):
-        read(tmp_path, content)
+    try:
+        said = " ".join(read(tmp_path, content).notes)
+    except InputError as error:
+        said = str(error)
+    assert "give `encoding`" in said or "set encoding" in said
     assert body(read(tmp_path, content, encoding=encoding)) == rows[1:]
 
 
@@ -226,7 +229,14 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path, encoding, words
     [
         ("cp1252", "München Köln Nürnberg"),
         ("cp1252", "légume fruit"),
+        ("cp1252", "Zürich Genève"),
+        ("cp1252", "año mes"),
+        ("cp1252", "Größe klein"),
+        ("cp1252", "sì no"),
+        ("cp1252", "Crème Pâté Bœuf 5€"),
         ("gbk", "男 女"),
+        ("gbk", "合格 不合格"),
+        ("utf-8", "✓ ✗"),
         ("gbk", "体育 经济"),
         ("utf-16", "体育 Köln"),
         ("utf-8", "😀😡 ★★★ ½ Köln кошка ╔═╗"),
@@ -234,17 +244,25 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path, encoding, words
 )
 def test_unicode_gbk_and_windows_1252_need_no_naming(tmp_path, encoding, words, count):
     rows = labelled(words, count)
-    assert body(read(tmp_path, text(rows=rows).encode(encoding))) == rows[1:]
+    table = read(tmp_path, text(rows=rows).encode(encoding))
+    assert body(table) == rows[1:]
+    first = next(label for _, label in rows if not label.isascii())
+    note = f"As {table.encoding}, it has “{first}”. If that is wrong, set encoding."
+    assert (note in table.notes) == (encoding != "utf-8")
+
+
+def test_accents_that_come_late_in_a_long_file(tmp_path):
+    rows = labelled("plain", 30_000) + labelled("Zürich Genève", 5)[1:]
+    assert body(read(tmp_path, text(rows=rows).encode("cp1252"))) == rows[1:]
 
 
 @pytest.mark.parametrize("count", [12, 20_000])
-@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
 @pytest.mark.parametrize("words", ["体育 经济", "München Köln"])
-def test_a_lost_byte_is_refused_by_its_row(tmp_path, words, mark, count):
+def test_a_lost_byte_is_refused_by_its_row_once_the_encoding_is_named(tmp_path, words, count):
     lines = text(rows=labelled(words, count)).encode().splitlines(keepends=True)
     lines[count - 1] = re.sub(rb"[\x80-\xbf]", b"", lines[count - 1], count=1)
     with pytest.raises(InputError, match=f"Row {count} .* not utf-8"):
-        read(tmp_path, mark + b"".join(lines))
+        read(tmp_path, b"".join(lines), encoding="utf-8")
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -369,12 +387,11 @@ def test_one_stray_word_does_not_make_a_header(tmp_path):
 )
 def test_short_utf8_never_passes_for_gbk(tmp_path, words):
     (tmp_path / "a.txt").write_bytes(words.encode())
-    assert cells.decode(tmp_path / "a.txt", "", "gb18030") == (words.replace("\r", ""), "UTF-8")
+    assert cells.decode(tmp_path / "a.txt", "", []) == (words.replace("\r", ""), "UTF-8")
 
 
 SPANISH = ["El niño está aquí", "Mañana lloverá", "¿Qué año es?", "Más información", "Señor León"]
 FRENCH = ["Très élevé", "À côté du marché", "Une pêche mûre", "Le cœur léger", "L’été dernier"]
-POLISH = ["Zażółć gęślą jaźń", "Dzień dobry", "Miłego dnia", "Proszę bardzo", "Dziękuję"]
 
 
 def folder_of(path, **classes):
@@ -385,19 +402,94 @@ def folder_of(path, **classes):
     return path
 
 
-def test_the_files_of_a_class_are_judged_together(tmp_path):
+def test_each_file_of_a_folder_has_its_own_encoding(tmp_path):
     chinese = ["狗", "足球比赛", "股票市场"]
     folder_of(tmp_path, a=(SPANISH, "cp1252"), b=(FRENCH, "cp1252"), c=(chinese, "gbk"))
-    assert list(read_folder(tmp_path).cells["body"]) == SPANISH + FRENCH + chinese
+    table = read_folder(tmp_path)
+    assert list(table.cells["body"]) == SPANISH + FRENCH + chinese
+    assert [note[:10] for note in table.notes[1:]] == ["As WINDOWS", "As GB18030"]
 
 
-def test_a_class_in_another_encoding_is_refused(tmp_path):
-    folder_of(tmp_path, a=(SPANISH * 9, "cp1252"), b=(POLISH, "cp1250"))
-    with pytest.raises(InputError, match="0.txt .*`encoding`"):
-        read_folder(tmp_path)
+ANSWERS = [
+    [f"R_{i}", str(20 + i * 7 % 30), ["yes", "no"][i % 3 > 0], "ab"[i % 2]] for i in range(40)
+]
+NAMES = ["Respondent", "Age", "Smokes", "label"]
+QUESTIONS = ["Response ID", "How old are you?", "Do you smoke?", "Which did you choose?"]
+SURVEYS = {
+    "questions": [QUESTIONS],
+    "questions and codes": [QUESTIONS, [f"{{ImportId:QID{i}}}" for i in range(4)]],
+    "kinds of answer": [["", "Open-Ended Response", "Response", "Response"]],
+}
 
 
-def test_utf8_rows_among_windows_1252_are_refused(tmp_path):
-    content = "\n".join(FRENCH + SPANISH).encode("cp1252") + "\nDéjà été".encode()
-    with pytest.raises(InputError, match="`encoding`"):
-        read(tmp_path, content)
+@pytest.mark.parametrize("columns", [(0, 1, 2, 3), (0, 2, 3), (1, 3)])
+@pytest.mark.parametrize("name", SURVEYS)
+def test_rows_of_questions_under_the_names_are_skipped_and_reported(tmp_path, name, columns):
+    header, *rows = ([row[i] for i in columns] for row in [NAMES, *SURVEYS[name], *ANSWERS])
+    table = read(tmp_path, text(rows=[header, *rows]))
+    assert list(table.cells) == header and body(table) == rows[-40:]
+    assert sum("questions" in note for note in table.notes) == len(SURVEYS[name])
+
+
+def test_the_row_that_names_the_label_is_the_header_though_it_has_gaps(tmp_path):
+    rows = [["Id", "Rate these", "", "", "", "", "label"], ["", *"vwxyz", "Response"]]
+    rows += [[str(i), *(str(i * j % 5) for j in range(1, 6)), "ab"[i % 2]] for i in range(40)]
+    table = read(tmp_path, text(rows=[["Class", "5B"], *rows]))
+    assert table.find("label") and body(table) == rows[2:]
+
+
+def test_skip_overrules_the_guess(tmp_path):
+    content = text(rows=[NAMES, QUESTIONS, *ANSWERS])
+    assert body(read(tmp_path, content, skip=0)) == [QUESTIONS, *ANSWERS]
+    assert body(read(tmp_path, content, skip=3)) == ANSWERS[2:]
+
+
+def test_a_first_row_with_one_odd_cell_is_data(tmp_path):
+    for first in (["about 5", "1.25", "猫"], ["0.5", "1.25", "鸟"], ["NA", "", "猫"]):
+        assert body(read(tmp_path, text(rows=[HEADER, first, *ROWS]))) == [first, *ROWS]
+
+
+NOTES = [["Source", "A shelter"], ["length", "In cm"], ["label", "The animal"], ["Year", 2024]] + [
+    ["width", "In cm too"]
+]
+
+
+@pytest.mark.parametrize("label", ["label", "absent"])
+def test_a_sheet_of_notes_is_passed_over(tmp_path, label):
+    path = workbook(tmp_path / "a.xlsx", Notes=NOTES, Pets=[HEADER, *ROWS])
+    assert body(read_table(path, label=label)) == ROWS
+
+
+def test_the_sheet_that_names_the_label_is_read_or_else_the_sheets_are_listed(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", Sizes=[["a", "b", "c"], *ROWS], Pets=[HEADER, *ROWS])
+    assert list(read_table(path).cells) == HEADER
+    with pytest.raises(InputError, match="'Sizes', 'Pets'"):
+        read_table(path, label="kind").column("kind", "label")
+    with pytest.raises(InputError, match="no rows.*'Empty', 'Cover'"):
+        read_table(workbook(tmp_path / "b.xlsx", Empty=[], Cover=[["Pets"]]))
+
+
+def test_a_workbook_with_any_byte_damaged_is_read_or_refused(tmp_path):
+    whole, rng = workbook(tmp_path / "a.xlsx", S=[HEADER, *ROWS]).read_bytes(), random.Random(0)
+    refused = 0
+    for place in rng.sample(range(len(whole)), 200):
+        damaged = whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]
+        try:
+            assert body(read(tmp_path, damaged, "b.xlsx")) == ROWS
+        except InputError as error:
+            refused += "damaged" in str(error)
+    assert refused > 100
+
+
+@pytest.mark.parametrize(("column", "row"), [("Z", 1048576), ("XFD", 1048576), ("XFD", 500)])
+def test_a_stray_cell_far_from_the_table_is_refused_before_the_sheet_is_loaded(
+    tmp_path, column, row
+):
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", S=[HEADER, *ROWS]))
+    book["S"][f"{column}{row}"].font = openpyxl.styles.Font(bold=True)
+    book.save(tmp_path / "a.xlsx")
+    assert body(read_table(tmp_path / "a.xlsx")) == ROWS
+    book["S"][f"{column}{row}"] = " "
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match=f"column {column} and row {row}"):
+        read_table(tmp_path / "a.xlsx")

@@ -5,15 +5,13 @@ import io
 import re
 import zipfile
 import zlib
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable, Iterator
-from math import inf
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import mode
 
 import chardet
 import clevercsv
-from python_calamine import CalamineError, CalamineSheet, SheetVisibleEnum, load_workbook
+from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
 LIMITS = {  # a page holds every cell as a Python string, and must fit in a laptop's memory
     "rows": 200_000,
@@ -23,16 +21,14 @@ LIMITS = {  # a page holds every cell as a Python string, and must fit in a lapt
     "MB unpacked": 600,
 }
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-MARGIN = 30  # rows allowed for a title, the header and a total
-_ACCEPTED = {"cp1252": 0.1, "gb18030": 1}  # each with the most that chance gives it of _like_utf8
-# chardet is offered these too, so that text in them does not pass for an accepted encoding.
-_RIVALS = ["big5", "cp932", "cp949", "euc_jp", "cp850", "cp874", "koi8_r", "mac_roman"]
-_OFFERED = [*_ACCEPTED, *_RIVALS, *(f"cp{page}" for page in range(1250, 1258))]
-# Under five cells cannot show their language (Polish ń is the byte of Spanish ñ), so they may
-# hold only the characters on which Windows's code pages for Western and Central Europe agree.
-_FEW_CELLS, _AGREED = 5, re.compile("(?i)[\0-\x7fäöüßáéíóúçô€°µ]*")
+GLANCE = 1000  # rows that show what a sheet or a column holds
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]  # more are confused too often
+_ACCENTED = re.compile(r'\w{0,20}[^\0-\x7f][^\0-\x1f,;"]{0,20}')
+_FILLED = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+\d+)"[^>]*(?<!/)>(?!</)')
 # A program that writes a formula does not work it out. A spreadsheet marks empty text as "str".
 _UNSAVED = re.compile(rb'<c r="(\w+)"(?![^>]*"str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
+
+Rows = Iterable[list[str]]
 
 
 class InputError(ValueError):
@@ -47,38 +43,13 @@ def check_limit(path: Path, amount: float, unit: str) -> None:
         )
 
 
-def _like_utf8(data: bytes) -> float:
-    """The bytes that continue a UTF-8 character, for each byte that is not UTF-8."""
-    valid = data.decode("utf-8", "ignore")
-    broken = len(data) - len(valid.encode())
-    return (len(valid.encode()) - len(valid)) / broken if broken else inf
-
-
-def _unicode(data: bytes) -> str:
-    """The encoding of Unicode text, even if it is damaged, or "" for other bytes."""
-    if data.startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
-        return "utf-16"
-    return "utf-8" if _like_utf8(data) >= 1 else ""
-
-
-def guess_encoding(files: Iterable[Path]) -> str:
-    """The accepted encoding that reads the files as their likeliest one does, or else UTF-8."""
-    data = b"\n".join(data for data in map(Path.read_bytes, files) if not _unicode(data))
-    cells = {cell for cell in re.split(rb'[\r\n\t,;"]', data) if not cell.isascii()}
-    sample = b" ".join(sorted(cells, key=zlib.crc32))  # shuffled, as chardet reads only the start
-    likeliest = chardet.detect(sample or b" ", include_encodings=_OFFERED)["encoding"]
-    text = sample.decode(likeliest or "ascii", "replace")
-    for name, chance in _ACCEPTED.items():
-        doubtful = name == "cp1252" and len(cells) < _FEW_CELLS and not _AGREED.fullmatch(text)
-        if text == sample.decode(name, "replace") and _like_utf8(data) < chance and not doubtful:
-            return name
-    return "utf-8"
-
-
-def decode(path: Path, encoding: str, guess: str) -> tuple[str, str]:
-    """A file's text, and its encoding: the one given, or else Unicode, or else the guess."""
+def decode(path: Path, encoding: str, notes: list[str]) -> tuple[str, str]:
+    """A file's text, and its encoding: the one given, or else chardet's."""
     data = path.read_bytes()
-    encoding = encoding or _unicode(data) or guess
+    if not encoding:  # numbers and repeats would drown the few words that show an encoding
+        words = (cell for cell in re.split(rb"[\0-\x1f,;]", data) if not cell.isascii())
+        sample = b" ".join(dict.fromkeys(words))
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     try:
         text = data.decode(encoding).lstrip("\ufeff")
     except LookupError:
@@ -91,10 +62,21 @@ def decode(path: Path, encoding: str, guess: str) -> tuple[str, str]:
         ) from None
     if text.count("\0") > len(text) / 10:  # a few are padding
         raise InputError(f"{path} is not text. Save it as UTF-8 CSV or xlsx, or give `encoding`.")
-    return re.sub("\r\n?", "\n", text.replace("\0", "")), encoding.upper().replace("_", "-")
+    name = encoding.upper().replace("_", "-").removesuffix("-SIG")
+    if not name.startswith("UTF-8") and (cell := _ACCENTED.search(text)):
+        notes.append(f"As {name}, it has “{cell[0]}”. If that is wrong, set encoding.")
+    return re.sub("\r\n?", "\n", text.replace("\0", "")), name
 
 
-def find_separator(path: Path, text: str) -> str:
+def rows_of(path: Path, encoding: str, separator: str, notes: list[str]) -> tuple[Rows, str, str]:
+    """The rows of a text file, its encoding and its separator. Either is found if it is empty."""
+    text, encoding = decode(path, encoding, notes)
+    separator = separator or _find_separator(path, text)
+    notes.insert(0, f"Read as {encoding} text, split at {SEPARATORS.get(separator, separator)}.")
+    return _delimited_rows(path, text, separator, notes), encoding, separator
+
+
+def _find_separator(path: Path, text: str) -> str:
     # Sniffing is slow, so it gets a sample. With quoted text shortened, that spans many rows.
     top = re.sub(r'"[^"]*"', '"x"', text[:1_000_000])
     sample = "".join(io.StringIO(top).readlines(20_000))
@@ -113,7 +95,7 @@ def find_separator(path: Path, text: str) -> str:
     return " " if aligned and (found == "\t" or decimal_commas) else found
 
 
-def delimited_rows(path: Path, text: str, separator: str, notes: list[str]) -> Iterator[list[str]]:
+def _delimited_rows(path: Path, text: str, separator: str, notes: list[str]) -> Rows:
     """Between tabs or bars, a quote is text if it is stray or would join whole rows."""
     lines = io.StringIO(text.replace("\t", " ") if separator == " " else text)
     usual = mode([n for line in text[:100_000].split("\n") if (n := line.count(separator))] or [0])
@@ -137,36 +119,45 @@ def delimited_rows(path: Path, text: str, separator: str, notes: list[str]) -> I
         notes.append(f"Quoted text spans lines, so that {count:,} lines make {number:,} rows.")
 
 
-def sheet_rows(path: Path, sheet: str, notes: list[str]) -> Iterator[list[str]]:
+def sheet_rows(path: Path, sheet: str, notes: list[str], rank: Callable[[Rows], tuple]) -> Rows:
+    """The rows of ``sheet``, or else of the first visible one whose top has the highest rank."""
     try:
         with zipfile.ZipFile(path) as archive, load_workbook(path) as book:
             check_limit(path, sum(f.file_size for f in archive.infolist()) / 1e6, "MB unpacked")
+            for xml in map(archive.read, archive.namelist()):
+                _check_sheet(path, xml, notes)
             names = book.sheet_names
             if sheet and sheet not in names:
                 raise InputError(f"`sheet` must be one of {names}; got {sheet!r}.")
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            wanted = [sheet] if sheet else shown or names
+            wanted = [sheet] if sheet else shown or names or [""]
             sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
-            chosen = max(sheets, key=_holds_table)  # the first that does, or else the first
-            unsaved = _UNSAVED.search(b"".join(map(archive.read, archive.namelist())))
-    except (zipfile.BadZipFile, CalamineError) as error:
+            chosen = max(sheets, key=lambda s: rank(map(_texts, s.to_python(nrows=GLANCE))))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, CalamineError) as error:
         raise InputError(
             f"{path.name} is not an xlsx workbook, or is damaged or has a password ({error}). "
             "Save it again as xlsx or CSV."
         ) from None
-    notes.append(f"Read as a workbook, from “{chosen.name}”. `sheet` may be any of {names}.")
-    if unsaved:
+    notes.insert(0, f"Read as a workbook, from “{chosen.name}”. `sheet` may be any of {names}.")
+    return map(_texts, chosen.iter_rows(preserve_errors=True) if chosen.end else [])
+
+
+def _check_sheet(path: Path, xml: bytes, notes: list[str]) -> None:
+    """calamine takes memory for every blank cell up to the farthest filled one."""
+    places = _FILLED.findall(xml) or [b"A1"]
+    column = max({place.rstrip(b"0123456789") for place in places}, key=lambda c: (len(c), c))
+    width = sum(26**i * (letter - ord("@")) for i, letter in enumerate(reversed(column)))
+    height = int(re.sub(rb"\D", b"", places[-1]))
+    if width * height > (limit := min(LIMITS["cells"], 1_000_000 + 100 * len(places))):
+        raise InputError(
+            f"A sheet of {path.name} reaches column {column.decode()} and row {height}, past the "
+            f"limit of {limit:,} cells. Delete any stray cells there, or take a sample of it."
+        )
+    if unsaved := _UNSAVED.search(xml):
         notes.append(f"Formulas with no saved value, as in {unsaved[1].decode()}, count as empty.")
-    for row in chosen.iter_rows(preserve_errors=True) if chosen.end else []:
-        yield [_text(value) for value in row]
 
 
-def _holds_table(sheet: CalamineSheet) -> bool:
-    """Whether it is more than a cover or a page of notes."""
-    return sum(len(row) - row.count("") > 1 for row in sheet.to_python(nrows=MARGIN)) > 3
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return str(getattr(value, "value", value))  # an error's value is its text, such as #N/A
+def _texts(row: Iterable[object]) -> list[str]:
+    """An error's value is its text, such as #N/A."""
+    values = (getattr(cell, "value", cell) for cell in row)
+    return [repr(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values]

@@ -6,24 +6,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from knnbook.datasets.readers import cells
-from knnbook.datasets.readers.cells import InputError
+from knnbook.datasets.readers.cells import InputError, rows_of
 from knnbook.datasets.readers.columns import decimal_mark
 from knnbook.datasets.readers.numerals import is_missing, number
 from knnbook.datasets.readers.table import folded
 
 
-def read_form(path: Path, rows: Iterable[object], columns: Iterable[object]) -> pd.Series:
-    """The filled cells, by their row and column, each of which must be among those given."""
-    text, _ = cells.decode(path, "", cells.guess_encoding([path]))
-    separator = cells.find_separator(path, text)
-    lines = (
-        [cell.strip() for cell in line] for line in cells.delimited_rows(path, text, separator, [])
-    )
-    header, *body = [line for line in lines if any(line)] or [[]]
-    mark = decimal_mark(
-        (cell for line in body for cell in line[1:]), "," if separator == ";" else "."
-    )
+def read_form(path: Path, rows: Iterable[object], columns: Iterable[object]) -> pd.DataFrame:
+    """Each filled cell's ``text`` and ``value``, by its row and column among those given."""
+    lines, _, separator = rows_of(path, "", "", [])
+    stripped = ([cell.strip() for cell in line] for line in lines)
+    header, *body = [line for line in stripped if any(line)] or [[]]
+    numbers = (cell for line in body for cell in line[1:])
+    mark = decimal_mark(numbers, "," if separator == ";" else ".")
     filled = {}
     for name, *values in body:
         if any(values) and len(values) != len(header) - 1:
@@ -35,13 +30,13 @@ def read_form(path: Path, rows: Iterable[object], columns: Iterable[object]) -> 
             if is_missing(cell):
                 continue
             place = _known(path, name, rows), _known(path, column, columns)
-            if place in filled or not isfinite(value := number(cell, mark)):
+            if place in filled or ":" in cell or not isfinite(value := number(cell, mark)):
                 raise InputError(
                     f"{path.name} must have one plain number for {name!r} and {column!r}; "
                     f"got {cell!r}{', and another before it' * (place in filled)}."
                 )
-            filled[place] = value
-    return pd.Series(filled, dtype=float)
+            filled[place] = cell, value
+    return pd.DataFrame(filled, ["text", "value"]).T.astype({"value": float})
 
 
 def _known(path: Path, name: str, valid: Iterable[object]) -> object:

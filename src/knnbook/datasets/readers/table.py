@@ -13,20 +13,11 @@ import pandas as pd
 from tqdm import tqdm
 
 from knnbook.datasets.fudan_fields import split_document
-from knnbook.datasets.readers.cells import (
-    MARGIN,
-    SEPARATORS,
-    InputError,
-    check_limit,
-    decode,
-    delimited_rows,
-    find_separator,
-    guess_encoding,
-    sheet_rows,
-)
+from knnbook.datasets.readers.cells import InputError, check_limit, decode, rows_of, sheet_rows
 from knnbook.datasets.readers.numerals import is_missing, is_number, number
 
 LABEL_NAMES = ("label", "class", "类别", "類別", "标签", "分类")  # each finds the others
+MARGIN = 30  # rows allowed for a title, the header and a total
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".gz", ".zip")
 _GLANCE = 20  # rows that show whether a column holds numbers
 _TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|average|mean|合计|总计|平均值?)\W*")
@@ -58,11 +49,13 @@ class Table:
     def column(self, name: str, parameter: str) -> str:
         if (found := self.find(name)) is None:
             names = ", ".join(repr(column[:40]) for column in self.cells.columns[:30])
-            raise InputError(
-                f"`{parameter}` must name a column of {self.path.name}; got {name!r}. "
-                f"The columns are {names}. {' '.join(self.notes)}"
-            )
+            wanted = f"`{parameter}` must name a column of {self.path.name}"
+            raise self.error(f"{wanted}; got {name!r}. The columns are {names}.")
         return found
+
+    def error(self, message: str) -> InputError:
+        """The cause may lie in how the file was read, so the message says that too."""
+        return InputError(" ".join([message, *self.notes]))
 
 
 def _spellings(name: str) -> tuple[str, ...]:
@@ -74,23 +67,21 @@ def read_table(
     *,
     label: str = "label",
     header: int | None = None,
+    skip: int | None = None,
     sheet: str = "",
     encoding: str = "",
     separator: str = "",
 ) -> Table:
-    """Read a CSV, TSV or xlsx file. ``header`` is the row of names, or 0 if there is none."""
+    """Read a CSV, TSV or xlsx file. ``header`` is the row of names; ``skip`` more are no data."""
     if not path.is_file() or path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"`path` must be an existing CSV, TSV or xlsx file; got {str(path)!r}.")
     check_limit(path, path.stat().st_size / 1e6, "MB")
     notes: list[str] = []
     if path.suffix.lower() in (".xlsx", ".xlsm"):
-        source, separator = sheet_rows(path, sheet, notes), ","
+        source, separator = sheet_rows(path, sheet, notes, lambda top: _rank(top, label)), ","
     else:
-        text, encoding = decode(path, encoding, guess_encoding([path]))
-        separator = separator or find_separator(path, text)
-        notes.append(f"Read as {encoding} text, split at {SEPARATORS.get(separator, separator)}.")
-        source = delimited_rows(path, text, separator, notes)
-    rows = _filled_rows(path, source)
+        source, encoding, separator = rows_of(path, encoding, separator, notes)
+    rows = _filled_rows(path, source, notes)
     start, named = _find_header(rows, _spellings(label), header)
     if start > min(rows):
         notes.append(f"Rows above the table were skipped: {list(rows).index(start)}.")
@@ -99,9 +90,9 @@ def read_table(
     cells = pd.DataFrame(rows.values(), list(rows), dtype=object).fillna("")
     cells = cells.loc[:, (cells != "").any()]
     names = cells.loc[start] if named else pd.Series("", cells.columns)
-    cells = _drop_margins(cells.iloc[1:] if named else cells, names, notes)
+    cells = _drop_margins(cells.iloc[1:] if named else cells, names, skip, notes)
     if cells.empty:
-        raise InputError(f"{path.name} has no rows of data.")
+        raise InputError(f"{path.name} has no rows of data. {notes[0]}")
     cells.columns = _names(names)
     found = f"The header is row {start}." if named else "It has no header."
     notes.append(f"{found} If that is wrong, set header to a row's number, or 0 for none.")
@@ -109,7 +100,15 @@ def read_table(
     return Table(path, cells, notes, separator, encoding)
 
 
-def _filled_rows(path: Path, source: Iterable[list[str]]) -> dict[int, list[str]]:
+def _rank(top: Iterable[list[str]], label: str) -> tuple[bool, bool]:
+    """Whether a sheet names the label above its classes, and whether it is more than notes."""
+    cells = pd.DataFrame([row for row in top if len(row) - row.count("") > 1], dtype=object)
+    columns = cells[_regular(cells)]
+    named = set(map(folded, columns[:MARGIN].to_numpy().flat)) & set(_spellings(label))
+    return bool(named), len(cells) > 3 and not columns.empty
+
+
+def _filled_rows(path: Path, source: Iterable[list[str]], notes: list[str]) -> dict[int, list[str]]:
     rows, widest = {}, 0
     for n, row in enumerate(source, 1):
         row = [cell.strip() for cell in row]
@@ -118,7 +117,7 @@ def _filled_rows(path: Path, source: Iterable[list[str]]) -> dict[int, list[str]
             check_limit(path, len(rows) - MARGIN, "rows")
             check_limit(path, len(rows) * widest, "cells")
     if not rows:
-        raise InputError(f"{path.name} has no rows of data.")
+        raise InputError(f"{path.name} has no rows of data. {notes[0]}")
     return rows
 
 
@@ -134,11 +133,12 @@ def _find_header(
     usual = median_high(filled.values())
     wide = [n for n in filled if 2 * filled[n] > usual]
     wordy = list(takewhile(lambda n: not any(map(is_number, rows[n])), wide))
-    for n in wide[: min(len(wordy) + 1, MARGIN)]:
-        if any(folded(cell) in label for cell in rows[n]) and filled[n] >= usual - 1:
+    width = median_high(len(rows[n]) for n in wide)
+    for n in range(1, wide[: min(len(wordy) + 1, MARGIN)][-1] + 1):
+        row = rows.get(n, [])  # a line such as "Class: 5B" above the table ends before its middle
+        if any(folded(cell) in label for cell in row) and any(row[width // 2 :]):
             return n, True
     # A title has another width than the table, and names for groups of columns leave gaps.
-    width = median_high(len(rows[n]) for n in wide)
     start = min(wordy or wide[:1], key=lambda n: (len(rows[n]) != width, filled[n] < usual))
     below = pd.DataFrame([rows[n] for n in rows if n > start], dtype=object).fillna("")
     if _holds_names(rows[start], below):
@@ -175,6 +175,13 @@ def _numeric(cells: pd.DataFrame) -> list[int]:
     return [i for i, some in values.items() if 2 * sum(map(is_number, some)) > len(some)]
 
 
+def _regular(cells: pd.DataFrame) -> list[int]:
+    """The columns of numbers, and those of categories that recur."""
+    tops = zip(cells.columns, cells.to_numpy().T, strict=True)
+    recurring = [i for i, top in tops if 0 < 2 * len({*top} - {""}) <= (top != "").sum()]
+    return sorted({*_numeric(cells), *recurring})
+
+
 def _check_widths(path: Path, rows: dict[int, list[str]], named: bool, notes: list[str]) -> None:
     """A cell too many or too few would shift a row's values into the wrong columns."""
     header, *data = rows.values()
@@ -194,22 +201,33 @@ def _check_widths(path: Path, rows: dict[int, list[str]], named: bool, notes: li
         notes.append(f"Rows whose last cell is left off: {len(short)}, first row {short[0]}.")
 
 
-def _drop_margins(cells: pd.DataFrame, header: pd.Series, notes: list[str]) -> pd.DataFrame:
-    """Leave out a row of units, repeats of the header and a closing total."""
+def _drop_margins(
+    cells: pd.DataFrame, header: pd.Series, skip: int | None, notes: list[str]
+) -> pd.DataFrame:
+    """Leave out rows of units or questions, repeats of the header and a closing total."""
     if len(cells) < 3:
         return cells
-    numeric = _numeric(cells.iloc[1:])
-    first, last = cells.iloc[0], cells.iloc[-1]
-    dropped = dict.fromkeys(cells.index[(cells == header).all(axis=1)], "repeats the header")
-    units = [cell for cell in first[numeric] if cell == "-" or not is_missing(cell)]
-    if units and not any(map(is_number, units)) and all(map(is_missing, first.drop(numeric))):
-        dropped[first.name] = "holds units"
+    numeric, last = _numeric(cells.iloc[1:]), cells.iloc[-1]
+    above = cells.index[:skip] if skip is not None else _captions(cells) if any(header) else []
+    dropped = dict.fromkeys(above, "holds units or questions (see skip)")
+    dropped |= dict.fromkeys(cells.index[(cells == header).all(axis=1)], "repeats the header")
     words = last[[not (is_number(cell) or is_missing(cell)) for cell in last]]
     total = _TOTAL.fullmatch(words.iloc[0]) if numeric and len(words) == 1 else None
     if total and (cells[words.index[0]] == total[0]).sum() == 1:
         dropped[last.name] = "holds totals"
     notes += [f"Row {n} {why}, and was skipped." for n, why in dropped.items()]
     return cells.drop(index=list(dropped))
+
+
+def _captions(cells: pd.DataFrame) -> Iterator[int]:
+    """The first rows, as long as most of their cells are words that their columns lack below."""
+    numeric, regular = _numeric(cells.iloc[1:]), _regular(cells.iloc[1:])
+    for place, (n, row) in enumerate(cells[:3].iterrows(), 1):
+        filled = [i for i in regular if row[i] == "-" or not is_missing(row[i])]
+        odd = [i for i in filled if not is_number(row[i]) and row[i] not in cells[i].values[place:]]
+        if 2 * len(odd) <= len(filled) or len(odd) == 1 and not numeric:
+            return
+        yield n
 
 
 def _names(header: Iterable[str]) -> list[str]:
@@ -247,15 +265,15 @@ def read_folder(path: Path, *, encoding: str = "") -> Table:
     check_limit(path, sum((path / file).stat().st_size for file in files) / 1e6, "MB")
     if not files:
         raise InputError(f"{path.name} must hold a folder of .txt files for each class; got none.")
-    labels = pd.Series({f: f.parts[0].strip() if len(f.parts) > 1 else "" for f in sorted(files)})
-    # One file may be too short to judge, and two classes may be in different languages.
-    guesses = labels.groupby(labels).agg(lambda some: guess_encoding(path / f for f in some.index))
     rows, encodings = [], set()
-    for place, label in tqdm(labels.items(), "Reading", len(files), delay=1):
-        text, used = decode(path / place, encoding, guesses[label])
+    notes: list[str] = []
+    for place in tqdm(sorted(files), "Reading", delay=1):
+        text, used = decode(path / place, encoding, notes)
         encodings.add(used)
+        label = place.parts[0].strip() if len(place.parts) > 1 else ""
         rows.append({"file": place.as_posix(), "label": label} | split_document(text))
-    notes = [f"Read as a folder of {' and '.join(sorted(encodings))} text files."]
+    samples = {note.partition(",")[0]: note for note in notes}.values()  # one for each encoding
+    notes = [f"Read as a folder of {' and '.join(sorted(encodings))} text files.", *samples]
     if others:
         notes.append(f"Hidden or not .txt, and skipped: {len(others)}, such as {min(others)}.")
     return Table(path, pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object), notes)

@@ -1,29 +1,8 @@
-"""Telling a reader what is being done with a file."""
+"""Names from a reader's file, as they are quoted in a sentence."""
 
 from collections.abc import Iterable
-from pathlib import Path
-from typing import TypeVar
-
-from tqdm import tqdm
-
-from knnbook.datasets.readers.table import Table
-from knnbook.paths import root
 
 MOST_QUOTED = 8  # names that a sentence can carry
-LONG_TABLE = 1000  # rows at which even one step is slow, so that the bar shows at once
-
-T = TypeVar("T")
-
-
-def examples() -> Path:
-    """The folder of the files that stand in for a reader's own."""
-    return root() / "data" / "your_data"
-
-
-def progress(steps: Iterable[T], doing: str, table: Table) -> Iterable[T]:
-    """A bar on stderr for slow work on a reader's file. The book's own pages show none."""
-    delay = 0 if len(table.cells) >= LONG_TABLE else 1
-    return tqdm(steps, doing, delay=delay, disable=table.path.parent == examples())
 
 
 def quoted(names: Iterable[str]) -> str:
