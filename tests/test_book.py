@@ -1,7 +1,6 @@
 """The book's sources are complete, and keep to its conventions."""
 
 import ast
-import inspect
 import re
 import subprocess
 import sys
@@ -36,10 +35,10 @@ def test_a_notebook_is_clean_and_uses_each_parameter(path):
     cells = [cell for cell in read(path).cells if cell.cell_type == "code"]
     assert not any(cell.outputs or cell.execution_count for cell in cells)
     assert ["parameters" in cell.metadata.get("tags", []) for cell in cells].count(True) == 1
-    code, choices = code_of(read(path), path.stem), ()
+    code, taken = code_of(read(path), path.stem), ()
     if function := functions_of(path.parent.name).get(item_of(path)):
-        choices = function.choices
-    assert set(defaults(path)) - names_read(code) - set(choices) == set()
+        taken = [*function.choices, *function.defaults]
+    assert set(defaults(path)) - names_read(code) - set(taken) == set()
     assert ("timed=True" in code) == read(path).metadata.get("knnbook_timed", False)
 
 
@@ -87,11 +86,10 @@ def test_a_studied_notebook_has_the_defaults_of_its_choices_and_of_its_function(
     assert {name for each in functions.values() for name in each.choices} == declared.keys()
     notebooks = {item_of(path): path for path in select(ROOT, [paper])}
     for item, studied in functions.items():
-        own, code = defaults(notebooks[item]), code_of(read(notebooks[item]), item)
-        assert {n: own[n] for n in own if n in declared} == studied.reading(declared), item
-        for name, keyword in list(inspect.signature(studied.function).parameters.items())[2:]:
-            assert f"{name}={name}" in code, (item, name)
-            assert name == "seed" or digest(own[name]) == digest(keyword.default), (item, name)
+        own, reading = defaults(notebooks[item]), {n: declared[n] for n in studied.choices}
+        assert {name: own[name] for name in own if name in declared} == reading, item
+        assert digest({name: own[name] for name in studied.defaults}) == digest(studied.defaults)
+        assert f"pages.{item}(page.measure, globals())" in code_of(read(notebooks[item]), item)
 
 
 @pytest.mark.parametrize("paper", PAPERS)

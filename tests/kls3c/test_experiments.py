@@ -71,7 +71,7 @@ def test_the_work_of_a_stopped_solver_by_hand():
 
 @pytest.mark.parametrize("name", ["solver", "penalty", "cut"])
 def test_an_unknown_reading_is_named(name):
-    with pytest.raises(ValueError, match=f"`{name}` must be one of"):
+    with pytest.raises(ValueError, match=f"{name} must be one of"):
         experiments.compare(
             "moons", methods=["k-LS3C"], ks=[3], lams=[1], runs=1, seed=0, data={}, **{name: "x"}
         )

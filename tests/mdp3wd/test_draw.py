@@ -83,7 +83,7 @@ def test_the_setup_has_the_declared_values():
 @pytest.mark.parametrize(
     "choices, message",
     [
-        ({"weights": "bm25"}, r"weights must be one of \['sublinear', 'raw'\], got 'bm25'"),
+        ({"weights": "bm25"}, r"weights must be one of \['sublinear', 'raw'\]; got 'bm25'"),
         ({"alpha": 0.3}, "beta < alpha"),
         ({"n_neighbors": 0}, "at least 1, got 0"),
     ],

@@ -30,22 +30,21 @@ from threadpoolctl import threadpool_info
 from knnbook.core.studied import Measured, studied
 from knnbook.datasets import load
 
-@studied("ward", "size")
-def fig01(measure, reading, *, seed):
+@studied("ward", "size", seed=0)
+def fig01(measure, ward, size, seed):
     ages = np.sort(load("haberman")[0][:, 0])
     with open({log!r}, "a") as log:
         print(max(pool["num_threads"] for pool in threadpool_info()), file=log)
     time.sleep(float(os.environ.get("PAUSE", 0)))
     rng = np.random.default_rng(seed)
-    old = reading["ward"] == "old"
-    drawn = rng.choice(ages[-50:], reading["size"]) if old else rng.choice(ages[:50], 5)
+    drawn = rng.choice(ages[-50:], size) if ward == "old" else rng.choice(ages[:50], 5)
     return Measured({{"c": drawn.mean()}}, [], {{}})
 """
 PAGE = """
 from knnbook.report import Page
 from knnbook.wards import pages
 page = Page("wards", "fig01")
-measured = pages.fig01(page.measure, pages.fig01.reading(globals()), seed=seed)
+measured = pages.fig01(page.measure, globals())
 outcomes = page.verdicts(**measured.evidence)
 """
 

@@ -44,11 +44,12 @@ def run(tmp_path, monkeypatch, facts):
                 names |= parameters
         return "\n".join(b.get("text/html") or b.get("text/markdown", "") for b in shown), drawn
 
-    def display(bundle, metadata, **_):
+    def display(bundle, metadata=None, **_):
         shown.append(bundle)
-        facts.append(metadata.get("knnbook", {}))
+        facts.append((metadata or {}).get("knnbook", {}))
 
-    monkeypatch.setattr("knnbook.report.page.display", display)
+    for module in ("page", "facts"):
+        monkeypatch.setattr(f"knnbook.report.{module}.display", display)
     monkeypatch.setattr("knnbook.your_data.classifiers.REPEATED_BELOW", 0)
     monkeypatch.setattr(Figure, "savefig", savefig)
     (tmp_path / "work").mkdir()
@@ -153,7 +154,7 @@ def test_a_page_holds_nothing_that_it_does_not_show(run, facts, name, tmp_path):
     private = [*map(str, table["pay"]), "unseen", "secret", str(tmp_path)]
     assert [text for text in private if text in hidden and text not in shown] == []
     assert str(tmp_path) not in shown and "secret119" not in shown
-    tables = [fact["table"] for fact in facts if "table" in fact]
+    tables = [table for fact in facts for table in fact.get("tables", [])]
     assert tables[0].startswith("method,split")  # which a grid gathers into sweep.csv
     assert not any("unseen" in text for text in tables)
     if name == "cluster":

@@ -12,7 +12,7 @@ from knnbook.core.intervals import Interval, bootstrap
 from knnbook.datasets import fudan
 from knnbook.estimators.text.classifier import ProgressiveTextClassifier, read_all
 from knnbook.estimators.text.records import STAGES
-from knnbook.estimators.text.thresholds import FULL, SKIP, Trial, final_stage
+from knnbook.estimators.text.thresholds import FULL, SKIP, HeldOut, final_stage
 
 GAIN = ["gain_percent", "gain_percent_low", "gain_percent_high"]
 CLASSIFIERS = {
@@ -32,14 +32,16 @@ def _split(name: str) -> pd.DataFrame:
     return table[(table["split"] == name) & ~table["repeat"]]
 
 
-def _tested(dataset: str, classifier: str, tolerance: float, seed: int) -> tuple[Trial, np.ndarray]:
+def _tested(
+    dataset: str, classifier: str, tolerance: float, seed: int
+) -> tuple[HeldOut, np.ndarray]:
     """What each stage makes of the test split, and the thresholds chosen without it."""
     if dataset != "fudan":
         raise ValueError(f"The corpus must be 'fudan', got {dataset!r}.")
     if classifier not in CLASSIFIERS:
         raise ValueError(f"The classifiers are {list(CLASSIFIERS)}, got {classifier!r}.")
 
-    def compute() -> tuple[Trial, np.ndarray]:
+    def compute() -> tuple[HeldOut, np.ndarray]:
         counts, lengths = fudan.from_table(read_all)
         train, test = _split("train")["label"], _split("test")["label"]
         fitted, tested = train.index.to_numpy(), test.index.to_numpy()
@@ -48,21 +50,21 @@ def _tested(dataset: str, classifier: str, tolerance: float, seed: int) -> tuple
         ).fit_counts([c[fitted] for c in counts], lengths[:, fitted], train)
         labels, memberships = model.judge_counts([c[tested] for c in counts])
         right = model.classes_[labels] == test.to_numpy()
-        return Trial(memberships, right, lengths[:, tested]), model.thresholds_
+        return HeldOut(memberships, right, lengths[:, tested]), model.thresholds_
 
     return cached(__name__, [classifier, tolerance, seed], compute)
 
 
-def _documents(trial: Trial, thresholds: np.ndarray) -> pd.DataFrame:
+def _documents(held_out: HeldOut, thresholds: np.ndarray) -> pd.DataFrame:
     """For each document: where it ends, 100 if it is right there or in full, and what is read."""
-    stage = final_stage(trial.memberships, thresholds)
+    stage = final_stage(held_out.memberships, thresholds)
     return pd.DataFrame(
         {
             "stage": stage,
-            "points": 100.0 * np.choose(stage, trial.right),
-            "full_points": 100.0 * trial.right[FULL],
-            "read": np.choose(stage, trial.read),
-            "length": trial.read[FULL],
+            "points": 100.0 * np.choose(stage, held_out.right),
+            "full_points": 100.0 * held_out.right[FULL],
+            "read": np.choose(stage, held_out.read),
+            "length": held_out.read[FULL],
         }
     )
 
@@ -87,8 +89,8 @@ def cascades(dataset: str, classifiers: Sequence[str], tolerance: float, seed: i
     }
     rows = []
     for classifier in classifiers:
-        trial, thresholds = _tested(dataset, classifier, tolerance, seed)
-        documents = _documents(trial, thresholds)
+        held_out, thresholds = _tested(dataset, classifier, tolerance, seed)
+        documents = _documents(held_out, thresholds)
         for grouping, groups in groupings.items():
             for group, own in documents.groupby(groups):
                 rows.append(
@@ -108,10 +110,10 @@ def cascade_curves(
     """Accuracy against characters read, as each early stage accepts its surest ``share``."""
     rows = []
     for classifier in classifiers:
-        trial, _ = _tested(dataset, classifier, tolerance, seed)
+        held_out, _ = _tested(dataset, classifier, tolerance, seed)
         for share in np.linspace(0, 1, 21):
-            alphas = np.quantile(trial.memberships[:FULL], 1 - share, axis=1)
+            alphas = np.quantile(held_out.memberships[:FULL], 1 - share, axis=1)
             thresholds = np.array([(alpha, 0) if share else SKIP for alpha in alphas])
-            summary = _summary(_documents(trial, thresholds))
+            summary = _summary(_documents(held_out, thresholds))
             rows.append({"classifier": classifier, "share": share} | summary)
     return pd.DataFrame(rows)

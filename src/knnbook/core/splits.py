@@ -52,6 +52,7 @@ def each_split(
         yield Split(number, scaled[train], y[train], scaled[test], y[test], test)
 
 
-def check_word(name: str, given: str, allowed: Collection[str]) -> None:
+def check_word(name: str, given: str, allowed: Collection[str]) -> str:
     if given not in allowed:
         raise ValueError(f"{name} must be one of {list(allowed)}; got {given!r}.")
+    return given

@@ -1,14 +1,11 @@
 """The function behind a studied page, which both its notebook and the study call."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
-
-from knnbook.core.choices import Reading
 
 ROUNDS = 8  # at most, of all a page's readings, while a tally is too near a bar to call
 
@@ -26,26 +23,27 @@ class Measured(NamedTuple):
 class StudiedPage:
     function: Callable[..., Measured]
     choices: tuple[str, ...]
+    defaults: dict[str, Any]  # of its other parameters
     rounds: int
 
-    def __call__(self, measure: Measure, reading: Reading, **others: Any) -> Measured:
-        return self.function(measure, reading, **others)
-
-    def reading(self, parameters: Mapping[str, Any]) -> Reading:
-        """The page's choices, from among a notebook's variables or a trial's parameters."""
-        if absent := [name for name in self.choices if name not in parameters]:
-            raise ValueError(f"{self.function.__name__} needs a parameter for each of {absent}.")
-        return {name: parameters[name] for name in self.choices}
+    def __call__(self, measure: Measure, given: Mapping[str, Any]) -> Measured:
+        """``given`` has a value for each choice. It may be a notebook's variables."""
+        if absent := [name for name in self.choices if name not in given]:
+            raise ValueError(f"The page needs a parameter for each of its choices; lacks {absent}.")
+        others = {name: given.get(name, default) for name, default in self.defaults.items()}
+        return self.function(measure, **{name: given[name] for name in self.choices}, **others)
 
     @property
-    def parameters(self) -> list[str]:
+    def varied(self) -> list[str]:
         """What a trial sets: the choices and, if anything is random, the seed."""
-        return [*self.choices, *{"seed"} & set(inspect.signature(self.function).parameters)]
+        return [*self.choices, *{"seed"} & self.defaults.keys()]
 
 
-def studied(*choices: str, rounds: int = ROUNDS) -> Callable[[Callable], StudiedPage]:
-    """Mark ``item(measure, reading, *, seed, ...)``, and name the choices that bear on it.
+def studied(*choices: str, **defaults: Any) -> Callable[..., StudiedPage]:
+    """Name the ``choices`` that bear on a page, and the ``defaults`` of its other parameters.
 
-    Its other keywords have the defaults of the notebook's parameters, which the study leaves alone.
+    The function is called with ``measure``, and with all of them as keywords. ``rounds`` is not a
+    parameter: it limits how often the study may run all the page's readings.
     """
-    return partial(StudiedPage, choices=choices, rounds=rounds)
+    rounds = defaults.pop("rounds", ROUNDS)
+    return partial(StudiedPage, choices=choices, defaults=defaults, rounds=rounds)

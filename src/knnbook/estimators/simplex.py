@@ -6,6 +6,7 @@ from knnbook.estimators.kernels import kernel
 from knnbook.estimators.threads import map_blocks
 
 TOLERANCE = 1e-12  # a slope this small beside the objective's terms is rounding
+TINY = 1e-300  # neighbours whose mean squared distance is less coincide with their query
 BLOCK = 2**16  # entries of Gram matrices held at a time: they stay in the processor's cache
 FIRM_RIDGE = 0.05  # from here up, a Gram matrix in units of its mean diagonal is far from singular
 
@@ -41,8 +42,13 @@ def simplex_codes(
     weights, k = np.empty(indices.shape), indices.shape[1]
 
     def work(b: slice) -> None:
-        grams, costs = _problems(Q[b], X, indices[b], float(lam), float(ridge), bool(squared))
-        weights[b] = minimise_on_simplex(grams, costs, mostly_positive(lam, ridge))
+        H, means = gram_matrices(Q[b], X, indices[b], 1.0)
+        diagonal = np.einsum("qjj->qj", H)  # a view
+        coincide = means[:, None] < TINY  # then a ridge alone is left, which shares the weight
+        distances = diagonal if squared else np.sqrt(diagonal / np.maximum(means, TINY)[:, None])
+        costs = lam / 2 * distances
+        diagonal += np.where(coincide, 1.0, ridge)
+        weights[b] = minimise_on_simplex(H, costs, mostly_positive(lam, ridge))
 
     map_blocks(work, len(Q), BLOCK // k**2 + 1)
     return weights
@@ -53,33 +59,44 @@ def mostly_positive(lam: float, ridge: float) -> bool:
     return bool(ridge >= max(lam, FIRM_RIDGE))
 
 
+@kernel(inline="always")
+def _fill_offset(z: np.ndarray, row: np.ndarray, query: np.ndarray, power: float) -> None:
+    for f in range(len(z)):
+        z[f] = row[f] - query[f]
+    if power == 0.5:  # a square root is many times quicker than a power
+        for f in range(len(z)):
+            z[f] = np.copysign(np.sqrt(abs(z[f])), z[f])
+    elif power != 1:
+        for f in range(len(z)):
+            z[f] = np.copysign(abs(z[f]) ** power, z[f])
+
+
 @solver_kernel
-def _problems(
-    Q: np.ndarray, X: np.ndarray, indices: np.ndarray, lam: float, ridge: float, squared: bool
+def gram_matrices(
+    Q: np.ndarray, X: np.ndarray, indices: np.ndarray, power: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each query's H and c, in units of its mean squared distance."""
+    """The products of each query's offsets x_j − q, in units of their mean square, and that mean.
+
+    Each entry of an offset is raised to ``power``, with its sign kept. NumPy's ``matmul`` needs
+    every query's offsets in memory first, and takes several times as long in all.
+    """
     (n, k), d = indices.shape, X.shape[1]
-    H, c, offsets = np.empty((n, k, k)), np.empty((n, k)), np.empty((k, d))
+    H, means, offsets = np.empty((n, k, k)), np.empty(n), np.empty((k, d))
     for q in range(n):
         mean = 0.0
         for i in range(k):
-            row = indices[q, i]
-            for f in range(d):
-                offsets[i, f] = X[row, f] - Q[q, f]
+            _fill_offset(offsets[i], X[indices[q, i]], Q[q], power)
             for j in range(i + 1):
                 product = 0.0
                 for f in range(d):
                     product += offsets[i, f] * offsets[j, f]
                 H[q, i, j] = product
             mean += H[q, i, i] / k
-        coincide = mean < 1e-300  # then a ridge alone is left, which shares the weight equally
+        means[q] = mean
         for i in range(k):
-            distance = H[q, i, i] if squared else np.sqrt(H[q, i, i])
-            c[q, i] = 0.0 if coincide else lam / 2 * (distance / mean)
             for j in range(i + 1):
-                H[q, i, j] = H[q, j, i] = 0.0 if coincide else H[q, i, j] / mean
-            H[q, i, i] += 1.0 if coincide else ridge
-    return H, c
+                H[q, i, j] = H[q, j, i] = 0.0 if mean < TINY else H[q, i, j] / mean
+    return H, means
 
 
 @solver_kernel

@@ -3,12 +3,10 @@
 Pages that differ only in their points, or in their score, share one function.
 """
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from knnbook.core.choices import Reading
 from knnbook.core.splits import check_word
 from knnbook.core.studied import ROUNDS, Measure, Measured, StudiedPage, studied
 from knnbook.datasets.synthetic import NOISE
@@ -17,38 +15,33 @@ from knnbook.kls3c import cost, evidence
 from knnbook.kls3c.experiments import best_runs, compare, weights
 from knnbook.kls3c.protocol import ADVISED_KS, BASELINES, KS, MOTIVATING, PRINTED, versions
 
-N, RUNS, DRAWS = 100, 10, 6  # points in a cluster, runs of k-means, and draws of the points
-LAMS = (0.0001, 0.001, 0.01, 0.05, 0.1, 1, 10, 100)  # section 4
-SHAPES = {"moons": 7, "spirals": 4}  # with the k of Figures 12 and 13
-
 SOLVING = ("solver", "penalty")
 METHOD = (*SOLVING, "cut")
 POINTS = ("noise_factor", "unit")
 
+LAMS = (0.0001, 0.001, 0.01, 0.05, 0.1, 1, 10, 100)  # section 4
+SIGMAS = (0.001, 0.01, 0.1, 1, 10, 100)
+SHAPES = {"moons": 7, "spirals": 4}  # with the k of Figures 12 and 13
+REAL_SETS = ("iris", "tox171", "lung", "australian", "crx")
+RUNS: dict[str, Any] = {"runs": 10, "seed": 0}
+GRID = RUNS | {"ks": KS, "lams": LAMS}
+CURVE = RUNS | {"n": 100, "draws": 6}
+OF_THE_DATA = (*POINTS, "n", "noise", "dimension", "choice", "people", "images", "scaling")
 
-def _only(reading: Reading, names: Sequence[str]) -> Reading:
-    return {name: reading[name] for name in names if name in reading}
 
-
-def _settings(reading: Reading, data: dict[str, Any], **grid: Any) -> dict[str, Any]:
-    return _only(reading, METHOD) | grid | {"data": data}
+def _settings(given: dict[str, Any], **grid: Any) -> dict[str, Any]:
+    """The experiments' keywords, which have those of ``protocol.points`` under ``data``."""
+    data = {name: value for name, value in given.items() if name in OF_THE_DATA}
+    return {name: given[name] for name in given if name not in data} | grid | {"data": data}
 
 
 def _motivation(shape: str, claim: str, rounds: int = ROUNDS) -> StudiedPage:
-    @studied("noise_factor", f"{shape}_k", "sigma", "cut", rounds=rounds)
-    def page(
-        measure: Measure,
-        reading: Reading,
-        *,
-        seed: int,
-        n: int = N,
-        noise: float = NOISE[shape],
-        lam: float = 1.0,
-        runs: int = RUNS,
-    ) -> Measured:
-        data = {"n": n, "noise": noise, "noise_factor": reading["noise_factor"]}
-        grid = {"ks": [reading[f"{shape}_k"]], "lams": [lam], "sigmas": [reading["sigma"]]}
-        settings = _settings(reading, data, **grid, runs=runs, seed=seed)
+    choices = "noise_factor", f"{shape}_k", "sigma", "cut"
+
+    @studied(*choices, **RUNS, n=100, noise=NOISE[shape], lam=1.0, rounds=rounds)
+    def page(measure: Measure, lam: float, sigma: float, **given: Any) -> Measured:
+        k = given.pop(f"{shape}_k")
+        settings = _settings(given, ks=[k], lams=[lam], sigmas=[sigma])
         table = best_runs(shape, methods=MOTIVATING, **settings)
         return Measured({claim: evidence.accuracies(table, by="method")}, [table], settings)
 
@@ -60,58 +53,27 @@ fig04 = _motivation("moons", "moons_need_knn")
 fig05 = _motivation("spirals", "spirals_need_knn")
 
 
-@studied(*METHOD, *POINTS)
-def fig06(
-    measure: Measure,
-    reading: Reading,
-    *,
-    seed: int,
-    datasets: Sequence[str] = tuple(SHAPES),
-    n: int = N,
-    ks: Sequence[int] = KS,
-    lams: Sequence[float] = LAMS,
-    runs: int = RUNS,
-) -> Measured:
-    data = {"n": n} | _only(reading, POINTS)
-    settings = _settings(reading, data, ks=ks, lams=lams, runs=runs, seed=seed)
+@studied(*METHOD, *POINTS, **GRID, datasets=list(SHAPES), n=100)
+def fig06(measure: Measure, datasets: list[str], **given: Any) -> Measured:
+    settings = _settings(given)
     table = pd.concat(best_runs(name, methods=[PRINTED], **settings) for name in datasets)
     return Measured({"shapes_perfect": evidence.accuracies(table, by="dataset")}, [table], settings)
 
 
-@studied(*SOLVING, *POINTS, "moons_k", "spirals_k", "matrix_lam")
-def fig09(
-    measure: Measure,
-    reading: Reading,
-    *,
-    seed: int,
-    datasets: Sequence[str] = tuple(SHAPES),
-    n: int = N,
-) -> Measured:
-    data = {"n": n} | _only(reading, POINTS)
-    settings = _settings(reading, data, lam=reading["matrix_lam"], seed=seed)
-    table = pd.concat(
-        weights(name, method=PRINTED, k=reading[f"{name}_k"], **settings) for name in datasets
-    )
+@studied(
+    *SOLVING, *POINTS, "moons_k", "spirals_k", "matrix_lam", datasets=list(SHAPES), n=100, seed=0
+)
+def fig09(measure: Measure, datasets: list[str], matrix_lam: float, **given: Any) -> Measured:
+    ks = {shape: given.pop(f"{shape}_k") for shape in SHAPES}
+    settings = _settings(given, lam=matrix_lam)
+    table = pd.concat(weights(name, method=PRINTED, k=ks[name], **settings) for name in datasets)
     return Measured({"block_diagonal": evidence.weight_inside(table)}, [table], settings)
 
 
 def _against_k(shape: str) -> StudiedPage:
-    @studied(*METHOD, *POINTS, "largest_k")
-    def page(
-        measure: Measure,
-        reading: Reading,
-        *,
-        seed: int,
-        n: int = N,
-        noise: float = NOISE[shape],
-        ks: Sequence[int] = (*KS, 15, 40),
-        lam: float = 1.0,
-        draws: int = DRAWS,
-        runs: int = RUNS,
-    ) -> Measured:
-        data = {"n": n, "noise": noise} | _only(reading, POINTS)
-        grid = {"ks": [k for k in ks if k <= reading["largest_k"]], "lams": [lam]}
-        settings = _settings(reading, data, **grid, draws=draws, runs=runs, seed=seed)
+    @studied(*METHOD, *POINTS, "largest_k", **CURVE, noise=NOISE[shape], ks=(*KS, 15, 40), lam=1.0)
+    def page(measure: Measure, ks: list[int], largest_k: int, lam: float, **given: Any) -> Measured:
+        settings = _settings(given, ks=[k for k in ks if k <= largest_k], lams=[lam])
         table = measure(compare, shape, methods=[PRINTED], **settings)
         return Measured(evidence.choice_of_k(table), [table], settings)
 
@@ -119,22 +81,12 @@ def _against_k(shape: str) -> StudiedPage:
 
 
 def _against_lambda(shape: str) -> StudiedPage:
-    @studied(*METHOD, *POINTS, "largest_lam")
-    def page(
-        measure: Measure,
-        reading: Reading,
-        *,
-        seed: int,
-        n: int = N,
-        noise: float = NOISE[shape],
-        n_neighbors: int = SHAPES[shape],
-        lams: Sequence[float] = LAMS,
-        draws: int = DRAWS,
-        runs: int = RUNS,
-    ) -> Measured:
-        data = {"n": n, "noise": noise} | _only(reading, POINTS)
-        grid = {"ks": [n_neighbors], "lams": [lam for lam in lams if lam <= reading["largest_lam"]]}
-        settings = _settings(reading, data, **grid, draws=draws, runs=runs, seed=seed)
+    defaults = CURVE | {"noise": NOISE[shape], "n_neighbors": SHAPES[shape], "lams": LAMS}
+
+    @studied(*METHOD, *POINTS, "largest_lam", **defaults)
+    def page(measure: Measure, n_neighbors: int, largest_lam: float, **given: Any) -> Measured:
+        lams = [lam for lam in given["lams"] if lam <= largest_lam]
+        settings = _settings(given, ks=[n_neighbors], lams=lams)
         table = measure(compare, shape, methods=[PRINTED], **settings)
         return Measured({f"{shape}_lam_flat": evidence.lambda_curve(table)}, [table], settings)
 
@@ -145,84 +97,43 @@ fig10, fig11 = map(_against_k, SHAPES)
 fig12, fig13 = map(_against_lambda, SHAPES)
 
 
-@studied(*METHOD, "dimension")
-def sec43(
-    measure: Measure,
-    reading: Reading,
-    *,
-    seed: int,
-    ks: Sequence[int] = ADVISED_KS,
-    lams: Sequence[float] = (0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1),
-    draws: int = 1,
-    runs: int = RUNS,
-) -> Measured:
-    data = {"dimension": reading["dimension"]}
-    settings = _settings(reading, data, ks=ks, lams=lams, draws=draws, runs=runs, seed=seed)
-    table = measure(compare, "rotated_subspaces", methods=[PRINTED], **settings)
-    return Measured({"random_subspaces": evidence.worst_setting(table)}, [table], settings)
-
-
-@studied(*METHOD, "choice")
-def fig15(
-    measure: Measure,
-    reading: Reading,
-    *,
-    seed: int,
-    people: int = 20,
-    images: int = 10,
-    ks: Sequence[int] = KS,
-    lams: Sequence[float] = LAMS,
-    runs: int = RUNS,
-) -> Measured:
-    data = {"choice": reading["choice"], "people": people, "images": images}
-    settings = _settings(reading, data, ks=ks, lams=lams, runs=runs, seed=seed)
+@studied(*METHOD, "choice", **GRID, people=20, images=10)
+def fig15(measure: Measure, **given: Any) -> Measured:
+    settings = _settings(given)
     table = measure(compare, "yaleb", methods=[PRINTED], **settings)
     return Measured({"faces_accuracy": evidence.best_setting(table)}, [table], settings)
 
 
-@studied(*METHOD, *POINTS, "line")
-def fig18(
-    measure: Measure,
-    reading: Reading,
-    *,
-    seed: int,
-    n: int = N,
-    noise: float = 0.05,
-    ks: Sequence[int] = KS,
-    lams: Sequence[float] = LAMS,
-    runs: int = RUNS,
-) -> Measured:
-    """It has the settings of the clean points and those of the noisy ones, by those names."""
-    check_word("line", reading["line"], ("apart", "crossing"))
-    clean = {"n": n, "unit": reading["unit"], "crossing": reading["line"] == "crossing"}
-    points = {"clean": clean, "noisy": clean | {"noise": noise * reading["noise_factor"]}}
+@studied(*METHOD, *POINTS, "line", **GRID, n=100, noise=0.05)
+def fig18(measure: Measure, line: str, noise: float, noise_factor: float, **given: Any) -> Measured:
+    """It gives the settings of the clean points and those of the noisy ones, by those names."""
+    check_word("line", line, ("apart", "crossing"))
     settings = {
-        name: _settings(reading, data, ks=ks, lams=lams, runs=runs, seed=seed)
-        for name, data in points.items()
+        "clean": _settings(given),
+        "noisy": _settings(given | {"noise": noise * noise_factor}),
     }
-    table = pd.concat(
-        best_runs("plane_and_lines", methods=[PRINTED], **own).assign(dataset=name)
-        for name, own in settings.items()
-    )
+    tables = []
+    for name, own in settings.items():
+        own["data"]["crossing"] = line == "crossing"
+        tables.append(best_runs("plane_and_lines", methods=[PRINTED], **own).assign(dataset=name))
+    table = pd.concat(tables)
     return Measured({"noise_perfect": evidence.accuracies(table, by="dataset")}, [table], settings)
 
 
+SUBSPACE_GRID = RUNS | {"ks": ADVISED_KS, "lams": (0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1)}
+
+
+@studied(*METHOD, "dimension", **SUBSPACE_GRID, draws=1)
+def sec43(measure: Measure, **given: Any) -> Measured:
+    settings = _settings(given)
+    table = measure(compare, "rotated_subspaces", methods=[PRINTED], **settings)
+    return Measured({"random_subspaces": evidence.worst_setting(table)}, [table], settings)
+
+
 def _league(metric: str) -> StudiedPage:
-    @studied(*METHOD, "scaling", "lung", "crx")
-    def page(
-        measure: Measure,
-        reading: Reading,
-        *,
-        seed: int,
-        datasets: Sequence[str] = ("iris", "tox171", "lung", "australian", "crx"),
-        sigmas: Sequence[float] = (0.001, 0.01, 0.1, 1, 10, 100),
-        ks: Sequence[int] = KS,
-        lams: Sequence[float] = LAMS,
-        runs: int = RUNS,
-    ) -> Measured:
-        data = {"scaling": reading["scaling"]}
-        settings = _settings(reading, data, ks=ks, lams=lams, sigmas=sigmas, runs=runs, seed=seed)
-        names = versions(datasets, reading["lung"], reading["crx"])
+    @studied(*METHOD, "scaling", "lung", "crx", **GRID, datasets=REAL_SETS, sigmas=SIGMAS)
+    def page(measure: Measure, datasets: list[str], lung: str, crx: str, **given: Any) -> Measured:
+        settings, names = _settings(given), versions(datasets, lung, crx)
         table = measure(compare, names, methods=[*BASELINES, PRINTED], **settings)
         leads = evidence.leads(in_book(table), metric)
         return Measured({f"best_{metric}": leads}, [table], settings)
@@ -233,30 +144,17 @@ def _league(metric: str) -> StudiedPage:
 table02, table03, table04 = map(_league, ("accuracy", "nmi", "rand"))
 
 
-@studied(*METHOD, *POINTS)
+@studied(
+    *METHOD, *POINTS, **CURVE, noisier=2, n_neighbors=SHAPES, speed_lam=0.05, ks=(3, 10), lam=1.0
+)
 def further_claims(
-    measure: Measure,
-    reading: Reading,
-    *,
-    seed: int,
-    n: int = N,
-    noisier: float = 2,
-    n_neighbors: Mapping[str, int] = SHAPES,
-    speed_lam: float = 0.05,
-    ks: Sequence[int] = (min(KS), max(KS)),
-    lam: float = 1.0,
-    draws: int = DRAWS,
-    runs: int = RUNS,
+    measure: Measure, noisier: float, n_neighbors: dict, speed_lam: float, lam: float, **given: Any
 ) -> Measured:
-    """Its settings are those of the claim about speed."""
-    data = {"n": n} | _only(reading, POINTS)
-    settings = _only(reading, SOLVING) | {"lam": speed_lam, "seed": seed, "data": data}
-    work = pd.concat(cost.work(name, k=k, **settings) for name, k in n_neighbors.items())
-    noisy = data | {"noise_factor": noisier * reading["noise_factor"]}
-    grid = _settings(reading, noisy, ks=ks, lams=[lam], draws=draws, runs=runs, seed=seed)
-    table = measure(compare, list(n_neighbors), methods=[PRINTED], **grid)
-    found = {
-        "shapes_quick": evidence.extra_work(work),
-        "larger_k_robust": evidence.gain_from_k(table),
-    }
-    return Measured(found, [work, table], settings)
+    """It gives the settings of the claim about speed."""
+    speed = {name: _settings(given)[name] for name in (*SOLVING, "seed", "data")}
+    speed["lam"] = speed_lam
+    work = pd.concat(cost.work(name, k=k, **speed) for name, k in n_neighbors.items())
+    noisy = _settings(given | {"noise_factor": noisier * given["noise_factor"]}, lams=[lam])
+    table = measure(compare, list(n_neighbors), methods=[PRINTED], **noisy)
+    quick, robust = evidence.extra_work(work), evidence.gain_from_k(table)
+    return Measured({"shapes_quick": quick, "larger_k_robust": robust}, [work, table], speed)

@@ -1,7 +1,7 @@
 """The paper's protocol: its data, and every method on a grid of settings, run several times."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 from typing import Any
@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.preprocessing import minmax_scale, normalize
 
 from knnbook.cache import cached
+from knnbook.core.splits import check_word
 from knnbook.datasets import load, synthetic
 from knnbook.datasets.tables import Labelled, is_path, load_kept
 from knnbook.estimators.kls3c.clusterer import KLS3C, by_rows, symmetrised
@@ -40,7 +41,10 @@ Setting = dict[str, Any]  # such as {"k": 7, "lam": 1}
 def versions(datasets: Sequence[str], lung: str, crx: str) -> list[str]:
     """The names under which the chosen versions of the paper's sets are loaded."""
     lungs, crxs = {"genes": "lung", "uci": "lung_uci"}, {"one-hot": "crx", "codes": "crx_codes"}
-    names = {"lung": lungs[_checked("lung", lung, lungs)], "crx": crxs[_checked("crx", crx, crxs)]}
+    names = {
+        "lung": lungs[check_word("lung", lung, lungs)],
+        "crx": crxs[check_word("crx", crx, crxs)],
+    }
     return [names.get(name, name) for name in datasets]
 
 
@@ -82,7 +86,7 @@ def faces(seed: int, choice: str = "brightest", people: int = 20, images: int = 
             "bright_half": rng.permutation(by_light[: len(own) // 2]),
             "random": rng.permutation(own),
         }
-        rows.extend(orders[_checked("choice", choice, orders)][:images])
+        rows.extend(orders[check_word("choice", choice, orders)][:images])
     return X[rows], y[rows]
 
 
@@ -93,7 +97,7 @@ def _table(dataset: str, turn: bool, scaling: str = "none") -> Labelled:
             f"Ncut, LRR and SR link every pair of rows, so a file may have {MOST_ROWS:,}; "
             f"{dataset} has {len(X):,}. Give a sample of it, or use the page your_data/cluster."
         )
-    return _prepared(_SCALINGS[_checked("scaling", scaling, _SCALINGS)](X), y, turn)
+    return _prepared(_SCALINGS[check_word("scaling", scaling, _SCALINGS)](X), y, turn)
 
 
 _kept_table = cache(_table)
@@ -124,8 +128,8 @@ def clusterings(
 
     ``keep`` stores the embeddings, for points that other seeds and readings will meet again.
     """
-    _checked("method", method, [*BASELINES, *MOTIVATING[1:], PRINTED, REPAIRED, DEFAULTS])
-    _checked("cut", cut, ["normalised", "unit_rows", "unnormalised"])
+    check_word("method", method, [*BASELINES, *MOTIVATING[1:], PRINTED, REPAIRED, DEFAULTS])
+    check_word("cut", cut, ["normalised", "unit_rows", "unnormalised"])
     if method == "k-means":
         yield {}, cluster(Embedding(X, np.arange(len(X)), np.nan), c, False, runs, seed)
     elif method == DEFAULTS:  # one run, because with its repairs the method is repeatable
@@ -201,13 +205,7 @@ def codes(
     X: np.ndarray, nearest: np.ndarray, lams: Sequence[float], solver: str, penalty: str
 ) -> Iterator[np.ndarray]:
     """For each λ, the weights that k-LS3C gives to each point's neighbours ``nearest``."""
-    squared = _checked("penalty", penalty, ["squared", "plain"]) == "squared"
-    if steps := STEPS[_checked("solver", solver, STEPS)]:
+    squared = check_word("penalty", penalty, ["squared", "plain"]) == "squared"
+    if steps := STEPS[check_word("solver", solver, STEPS)]:
         return stopped_codes(X, nearest, lams, steps, squared)
     return (simplex_codes(X, X, nearest, lam, squared=squared) for lam in lams)
-
-
-def _checked(name: str, value: str, options: Collection[str]) -> str:
-    if value not in options:
-        raise ValueError(f"`{name}` must be one of {list(options)}; got {value!r}.")
-    return value

@@ -16,6 +16,7 @@ from sklearn.preprocessing import normalize
 
 from knnbook.cache import cached
 from knnbook.core.choices import defaults_for
+from knnbook.core.splits import check_word
 from knnbook.core.streams import stream
 from knnbook.estimators.text.index import InvertedIndex, Judgement, Queries
 from knnbook.estimators.text.thresholds import FULL, mean_value, pedrycz
@@ -66,8 +67,7 @@ class Setup:
 
     def __post_init__(self) -> None:
         for name, allowed in ALLOWED.items():
-            if getattr(self, name) not in allowed:
-                raise ValueError(f"{name} must be one of {allowed}, got {getattr(self, name)!r}.")
+            check_word(name, getattr(self, name), allowed)
         if not 0 <= self.beta < self.alpha <= 1:
             raise ValueError(f"0 ≤ beta < alpha ≤ 1 must hold, got {self.beta} and {self.alpha}.")
         if self.n_neighbors < 1:

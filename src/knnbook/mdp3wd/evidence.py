@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from knnbook.core.intervals import Interval, over_splits
+from knnbook.core.splits import check_word
 
 
 def interval(row: pd.Series, name: str) -> Interval:
@@ -73,8 +74,7 @@ def f1(scores: pd.DataFrame) -> dict[str, Any]:
 
 
 def further_claims(steps: pd.DataFrame, growth: pd.DataFrame, single_step: str) -> dict[str, Any]:
-    if single_step not in ("title", "summary"):
-        raise ValueError(f"single_step must be 'title' or 'summary', got {single_step!r}.")
+    check_word("single_step", single_step, ("title", "summary"))
     ways = steps.set_index("way")
     work = growth.pivot(index="training", columns="method", values="steps")
     added = work.iloc[-1] - work.iloc[0]

@@ -13,7 +13,7 @@ from knnbook.errors import BuildError
 from knnbook.paths import switch
 from knnbook.runner import kernel, standalone
 from knnbook.runner.answers import printable
-from knnbook.runner.kernel import Job, Result
+from knnbook.runner.kernel import Execution, Job
 from knnbook.runner.runs import Run
 
 # One BLAS thread, whatever the number of jobs, makes sums round the same way in every build.
@@ -61,7 +61,7 @@ def run_all(
             started = {start(_job(run, here=not scheduler)): run for run in group}
             for future in as_completed(started):
                 run, error = started[future], future.exception()
-                result = Result(None, str(error)) if error else future.result()
+                result = Execution(None, str(error)) if error else future.result()
                 if result.executed and not result.error:
                     # If anything was edited meanwhile, the run may have seen either version.
                     run.store(

@@ -28,12 +28,12 @@ class Job(NamedTuple):
     watched: bool  # whether its progress bars and warnings reach the terminal
 
 
-class Result(NamedTuple):
+class Execution(NamedTuple):
     executed: NotebookNode | None  # as far as it ran
     error: str = ""
 
 
-def execute(job: Job, is_cancelled: Callable[[], bool]) -> Result:
+def execute(job: Job, is_cancelled: Callable[[], bool]) -> Execution:
     """The kernel ends with the notebook, with this process, or once the job ``is_cancelled``."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         launch = {"env": _environment(job), "stdout": log, "stderr": log}
@@ -55,8 +55,8 @@ def execute(job: Job, is_cancelled: Callable[[], bool]) -> Result:
         except RuntimeError as death:  # at its start, or later
             log.seek(0)
             last_words = log.read()[-LAST_WORDS:].decode(errors="replace")
-            return Result(None, f"{last_words}{death}, as it may when memory runs out.")
-        return Result(nbformat.read(output, as_version=4), error)
+            return Execution(None, f"{last_words}{death}, as it may when memory runs out.")
+        return Execution(nbformat.read(output, as_version=4), error)
 
 
 def _environment(job: Job) -> dict[str, str]:

@@ -31,10 +31,9 @@ def functions_of(paper: str) -> dict[str, StudiedPage]:
 def measure(paper: str, item: str, parameters: Reading, *, afresh: bool = False) -> Evidence:
     """One trial. On one BLAS thread its sums round the same way, wherever it runs."""
     page = functions_of(paper)[item]  # which loads the libraries that the limit is for
-    seed = {"seed": parameters["seed"]} if "seed" in parameters else {}
     try:
         with threadpool_limits(1):
-            measured = page(Measurer(paper, afresh=afresh), page.reading(parameters), **seed)
+            measured = page(Measurer(paper, afresh=afresh), parameters)
     except Exception as error:
         error.add_note(f"That was in {paper}'s {item}, with {key(parameters)}.")
         raise

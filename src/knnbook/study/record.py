@@ -98,7 +98,7 @@ class Record:
 
     def _plan(self, item: str) -> Plan:
         if page := evidence.functions_of(self.paper).get(item):
-            return Plan(page.parameters, page.rounds)
+            return Plan(page.varied, page.rounds)
         for recorded, parameters in self.trials:  # as many rounds as there are
             if recorded == item:
                 return Plan(list(json.loads(parameters)), len(self.trials))

@@ -28,7 +28,7 @@ def run(paper: str, seed: int, submit: Submit) -> Record:
             f"{paper} has measured claims on {', '.join(absent)}, so src/knnbook/{paper}/pages.py "
             'needs a function of that name. See "Add a figure" in book/contributing.md.'
         )
-    plans = {item: Plan(pages[item].parameters, pages[item].rounds) for item in claims}
+    plans = {item: Plan(pages[item].varied, pages[item].rounds) for item in claims}
     with tqdm(desc=paper, total=0, unit="trial") as progress:
         bench = _Bench(paper, _Journal(paper, seed), submit, progress)
         study = Study(load_choices(paper), plans, bench, seed)

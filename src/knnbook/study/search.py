@@ -34,7 +34,7 @@ class Plan(NamedTuple):
     rounds: int  # the most times that all its readings may be run
 
 
-class Source(Protocol):
+class TrialSource(Protocol):
     """Where the outcomes of trials come from: measuring, or the record of it."""
 
     def outcomes(self, page: str, parameters: Sequence[Reading]) -> list[dict[str, Outcome]]: ...
@@ -91,7 +91,7 @@ class Study:
         self,
         choices: Sequence[Choice],
         plans: Mapping[str, Plan],
-        source: Source,
+        source: TrialSource,
         seed: int,
         together: Reading | None = None,
     ) -> None:

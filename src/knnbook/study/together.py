@@ -12,10 +12,10 @@ from knnbook.study.rules import REPLICATED
 from knnbook.study.sampling import part_of
 from knnbook.study.trials import Trial
 
-Trials = Mapping[str, Sequence[Trial]]  # by page
+ByPage = Mapping[str, Sequence[Trial]]
 
 
-def best_values(choices: Sequence[Choice], trials: Trials) -> Reading:
+def best_values(choices: Sequence[Choice], trials: ByPage) -> Reading:
     """Each choice at the value whose runs replicated most claims, tried together or not."""
 
     def claims_held(name: str, value: object) -> float:
@@ -28,7 +28,7 @@ def best_values(choices: Sequence[Choice], trials: Trials) -> Reading:
     }
 
 
-def best_tried(choices: Sequence[Choice], trials: Trials, sample: Sequence[Reading]) -> Reading:
+def best_tried(choices: Sequence[Choice], trials: ByPage, sample: Sequence[Reading]) -> Reading:
     """Of the whole readings that every page has tried, one under which most claims replicate.
 
     The search starts from each of the sample, and changes a choice while that gains. Between

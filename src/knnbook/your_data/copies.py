@@ -17,12 +17,12 @@ CHANCE = 0.15  # shuffled rows may differ in this share more ways, by chance or 
 CROWDED = 5  # rows for each combination of values, at which few new rows have a new one
 
 
-class Copies(NamedTuple):
+class Groups(NamedTuple):
     groups: np.ndarray  # for each labelled row, a number that it shares with its copies
     remark: str
 
 
-def of_rows(X: pd.DataFrame, y: np.ndarray) -> Copies:
+def of_rows(X: pd.DataFrame, y: np.ndarray) -> Groups:
     """Rows with the same features are copies, unless so few values are bound to repeat."""
     codes = np.column_stack([pd.factorize(column)[0] for _, column in X.items()])
     rows = distinct_rows(codes)
@@ -36,7 +36,7 @@ def of_rows(X: pd.DataFrame, y: np.ndarray) -> Copies:
             f"{repeats:,} of the {len(X):,} labelled rows repeat an earlier one. That is to be "
             "expected of columns with so few values, so each counts as a case of its own."
         )
-        return Copies(np.arange(len(X)), remark)
+        return Groups(np.arange(len(X)), remark)
     return grouped(rows.first[rows.place], "rows")
 
 
@@ -61,7 +61,7 @@ def same_words(words: csr_array) -> np.ndarray:
     return pd.factorize(np.array(keys, object))[0]
 
 
-def grouped(groups: np.ndarray, what: str) -> Copies:
+def grouped(groups: np.ndarray, what: str) -> Groups:
     """Equal rows that would overfill a fold are a common case, and are not held together."""
     common = np.bincount(groups)[groups] > len(groups) / FOLDS
     groups = np.where(common, groups.max() + 1 + np.arange(len(groups)), groups)
@@ -77,7 +77,7 @@ def grouped(groups: np.ndarray, what: str) -> Copies:
             f"{common.sum():,} {what} repeat too often to fit in one fold, so each counts as a "
             "case of its own."
         )
-    return Copies(groups, " ".join(remarks))
+    return Groups(groups, " ".join(remarks))
 
 
 def folds(y: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:

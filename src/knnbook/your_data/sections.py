@@ -24,7 +24,7 @@ MOST_NAMED = 8  # columns of a kind that fill a line or two of a terminal
 _plain_text = mpl.rc_context({"text.parse_math": False})
 
 
-def reading(page: Page, table: Table, y: pd.Series | None, account: pd.DataFrame | None) -> None:
+def how_read(page: Page, table: Table, y: pd.Series | None, account: pd.DataFrame | None) -> None:
     """Say how the file was read, and what became of each column."""
     text = f"**{literal(table.path.name)}** has {len(table.cells):,} rows of data. "
     if y is not None:

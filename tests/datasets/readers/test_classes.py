@@ -66,7 +66,7 @@ def test_a_files_notes_are_shown_and_files_of_one_name_are_told_apart(tmp_path, 
         file.parent.mkdir(exist_ok=True)
         ROWS.assign(kind=["k0", "K0", "NA"] * 4).to_csv(file, index=False)
     said, names = [], list(map(str, files))
-    monkeypatch.setattr("knnbook.report.page.notice", said.append)
+    monkeypatch.setattr("knnbook.report.measurements.notice", said.append)
     Page("none", "fig01").measure(lambda name: pd.DataFrame({"rows": [1]}), names)
     titles = ["2023/data.csv", "2024/data.csv", "other.csv"]
     assert [text.split()[2] for text in said] == list(map(style.title, names)) == titles

@@ -38,7 +38,7 @@ def test_distances_include_what_lies_outside_the_span():
     np.testing.assert_allclose(codes.distances, expected)
 
 
-@pytest.mark.parametrize("settings", [{}, {"lambda2": 1}, {"lambda2": 1, "sigma": "median"}])
+@pytest.mark.parametrize("settings", [{}, {"lambda2": 1}])
 def test_no_matrix_of_features_by_features_is_held(settings):
     d = 4000
     X = np.random.default_rng(0).random((23, d))

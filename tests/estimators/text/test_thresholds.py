@@ -3,7 +3,7 @@ import pytest
 
 from knnbook.estimators.text.thresholds import (
     SKIP,
-    Trial,
+    HeldOut,
     cheapest,
     final_stage,
     mean_value,
@@ -43,7 +43,7 @@ def held_out():
     """The title is right from a membership of 0.6 up, the summary never, the full text always."""
     membership = np.tile(np.linspace(0.2, 1, 4001), (3, 1))
     right = np.array([membership[0] >= 0.6 - 1e-9, membership[1] < 0, membership[2] > 0])
-    return Trial(membership, right, np.repeat([[1], [5], [100]], 4001, axis=1))
+    return HeldOut(membership, right, np.repeat([[1], [5], [100]], 4001, axis=1))
 
 
 def test_with_little_tolerance_just_the_right_answers_are_accepted(held_out):
@@ -65,5 +65,5 @@ def test_a_gain_over_reading_everything_is_kept(held_out):
 
 @pytest.mark.parametrize("n, stops_early", [(50, False), (200, False), (2000, True)])
 def test_few_documents_without_a_loss_do_not_vouch_for_stopping_early(n, stops_early):
-    trial = Trial(np.ones((3, n)), np.ones((3, n), bool), np.repeat([[1], [5], [100]], n, axis=1))
+    trial = HeldOut(np.ones((3, n)), np.ones((3, n), bool), np.repeat([[1], [5], [100]], n, axis=1))
     assert np.isfinite(cheapest([trial], 0.005)).any() == stops_early

@@ -49,6 +49,7 @@ class AAKNNClassifier(VotingClassifier):
         The weight of the Laplacian term, which compares every two features of each ball.
     sigma : float or "median"
         The width of the kernel in L; "median" is each ball's median squared feature distance.
+        For d features that takes 8d² bytes, where a number takes memory in proportion to d.
     use_filter : bool
         Without the filter, every row is a candidate.
     n_centers : int or None

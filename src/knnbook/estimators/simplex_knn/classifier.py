@@ -41,7 +41,7 @@ SHRINKAGE = 10.0  # a class's factor of e must save this much loss, about five w
 SMALL = 0.25
 
 
-class Trial(NamedTuple):
+class Stretched(NamedTuple):
     """The rows under one stretch, and a sample of them as queries, with their nearest others."""
 
     stretch: float
@@ -165,15 +165,15 @@ class SimplexKNNClassifier(SelfTuningClassifier):
             return None
         self._emphasis = np.maximum(SMALL * self._mass.mean() / self._mass, 1)
         sample = self._sample(int(np.clip(SAMPLE_SHARE * n, *SAMPLE_LIMITS)))
-        trials = self._trials(stretches, sample.points)
-        best = min(trials, key=lambda trial: self._cost(trial, settings[0], sample))
+        options = self._stretched(stretches, sample.points)
+        best = min(options, key=lambda option: self._cost(option, settings[0], sample))
         self.stretch_, self._index = best.stretch, best.space
         ballots = self._blend(best, settings, sample)
         if self.adjust_votes:
             self.vote_weight_ = self.class_weight_ * self._factors(ballots, sample)
         return sample, ballots
 
-    def _trials(self, stretches: Sequence[float], rows: np.ndarray) -> Iterator[Trial]:
+    def _stretched(self, stretches: Sequence[float], rows: np.ndarray) -> Iterator[Stretched]:
         """A left-out row takes the scores that it would have had as a new query."""
         X = self._copies.points
         if any(stretches):
@@ -188,35 +188,35 @@ class SimplexKNNClassifier(SelfTuningClassifier):
                 space = NeighborIndex(np.hstack([X, stretch * scores]), X.shape[1])
                 queries = np.hstack([queries, stretch * left_out])
             nearest = nearest_others(space, queries, rows, self.n_neighbors_)
-            yield Trial(stretch, space, queries, *nearest)
+            yield Stretched(stretch, space, queries, *nearest)
 
-    def _cost(self, trial: Trial, setting: Setting, sample: Sample) -> float:
+    def _cost(self, option: Stretched, setting: Setting, sample: Sample) -> float:
         """The loss under a stretch, and more if it parts the rows of a small class."""
-        strayed = self._copies.shares(trial.indices[:, 0]).argmax(axis=1) != sample.labels
+        strayed = self._copies.shares(option.indices[:, 0]).argmax(axis=1) != sample.labels
         extra = sample.worth * (self._emphasis[sample.labels] - 1)
-        return self._judge(trial, [setting], sample)[1][0] + extra @ strayed
+        return self._judge(option, [setting], sample)[1][0] + extra @ strayed
 
     def _judge(
-        self, trial: Trial, settings: Sequence[Setting], sample: Sample
+        self, option: Stretched, settings: Sequence[Setting], sample: Sample
     ) -> tuple[np.ndarray, np.ndarray]:
         """The sample's codes under each setting, and each setting's loss."""
-        codes = local_codes(trial.queries, trial.space.X, trial.indices, settings)
+        codes = local_codes(option.queries, option.space.X, option.indices, settings)
         neutral = np.zeros(len(self.classes_))
-        ballots = (Ballots(trial.distances, trial.indices, code) for code in codes)
+        ballots = (Ballots(option.distances, option.indices, code) for code in codes)
         # Squaring the shares brings the score closer to a count of errors.
         sharpened = (self._count(each, self.class_weight_).shares ** 2 for each in ballots)
         losses = [brier(neutral, shares, sample.labels, sample.worth)[0] for shares in sharpened]
         return codes, np.round(losses, 6)  # so that rounding never decides between equals
 
-    def _blend(self, trial: Trial, settings: Sequence[Setting], sample: Sample) -> Ballots:
+    def _blend(self, option: Stretched, settings: Sequence[Setting], sample: Sample) -> Ballots:
         """Choose the settings and their shares. Returns the sample's ballots under them."""
-        codes, losses = self._judge(trial, settings, sample)
+        codes, losses = self._judge(option, settings, sample)
         shares = np.exp((losses.min() - losses) / TEMPERATURE)
         best = np.argsort(losses, kind="stable")[:BLEND]
         best = best[shares[best] >= NEGLIGIBLE]
         shares = shares[best] / shares[best].sum()
         self.settings_ = {settings[i]: float(s) for i, s in zip(best, shares, strict=True)}
-        return Ballots(trial.distances, trial.indices, np.average(codes[best], 0, shares))
+        return Ballots(option.distances, option.indices, np.average(codes[best], 0, shares))
 
     def _factors(self, ballots: Ballots, sample: Sample) -> np.ndarray:
         """The factor for each class's votes that serves the sample best, held back towards 1.

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnbook.estimators.kernels import kernel
-from knnbook.estimators.simplex import BLOCK, minimise_on_simplex, mostly_positive, solver_kernel
+from knnbook.estimators.simplex import BLOCK, gram_matrices, minimise_on_simplex, mostly_positive
 from knnbook.estimators.threads import map_blocks
 
 JITTER = 1e-9  # the least ridge: it makes the code unique, and equal rows share their weight
@@ -34,7 +33,7 @@ def local_codes(
 
     def work(b: slice) -> None:
         for power in {setting.power for setting in settings}:
-            H = _grams(Q[b], X, indices[b], float(power))
+            H, _ = gram_matrices(Q[b], X, indices[b], float(power))
             diagonal = np.einsum("qjj->qj", H)  # a view: the settings differ only here
             lengths = diagonal.copy()
             for code, (lam, ridge, taper, its_power) in zip(codes, settings, strict=True):
@@ -44,39 +43,3 @@ def local_codes(
 
     map_blocks(work, len(Q), BLOCK // indices.shape[1] ** 2 + 1)
     return codes
-
-
-@solver_kernel
-def _grams(Q: np.ndarray, X: np.ndarray, indices: np.ndarray, power: float) -> np.ndarray:
-    """The products of each query's z_j, in units of m. NumPy's ``matmul`` needs every query's
-    offsets in memory first, and takes several times as long in all.
-    """
-    (n, k), d = indices.shape, X.shape[1]
-    grams, Z = np.empty((n, k, k)), np.empty((k, d))
-    for q in range(n):
-        mean = 0.0
-        for i in range(k):
-            _fill_offset(Z[i], X[indices[q, i]], Q[q], power)
-            for j in range(i + 1):
-                product = 0.0
-                for f in range(d):
-                    product += Z[i, f] * Z[j, f]
-                grams[q, i, j] = product
-            mean += grams[q, i, i] / k
-        scale = 1 / mean if mean > 1e-290 else 1.0  # m may be 0, or nearly
-        for i in range(k):
-            for j in range(i + 1):
-                grams[q, i, j] = grams[q, j, i] = grams[q, i, j] * scale
-    return grams
-
-
-@kernel(inline="always")
-def _fill_offset(z: np.ndarray, row: np.ndarray, query: np.ndarray, power: float) -> None:
-    for f in range(len(z)):
-        z[f] = row[f] - query[f]
-    if power == 0.5:  # a square root is many times quicker than a power
-        for f in range(len(z)):
-            z[f] = np.copysign(np.sqrt(abs(z[f])), z[f])
-    elif power != 1:
-        for f in range(len(z)):
-            z[f] = np.copysign(abs(z[f]) ** power, z[f])

@@ -35,7 +35,7 @@ from knnbook.estimators.text.stage import EstimatorJudge, Stage
 from knnbook.estimators.text.thresholds import (
     FULL,
     SKIP,
-    Trial,
+    HeldOut,
     cheapest,
     mean_value,
     next_stage,
@@ -277,12 +277,12 @@ class ProgressiveTextClassifier(ClassifierMixin, Checked):
         if self.rule == "full":
             return np.array([SKIP] * FULL)
 
-        def trial(rows: np.ndarray, groups: np.ndarray) -> Trial:
+        def trial(rows: np.ndarray, groups: np.ndarray) -> HeldOut:
             rows = rows[:MOST_HELD_OUT]
             stages = zip(self.stages_, counts, strict=True)
             answers = (stage.held_out(c, y, rows, groups) for stage, c in stages)
             labels, memberships = map(np.array, zip(*answers, strict=True))
-            return Trial(memberships, labels == y[rows], lengths[:, rows])
+            return HeldOut(memberships, labels == y[rows], lengths[:, rows])
 
         rows = check_random_state(self.random_state).permutation(len(y))
         trials = [trial(rows, np.arange(len(y)))]

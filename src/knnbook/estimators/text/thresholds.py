@@ -48,7 +48,7 @@ def mean_value(memberships: np.ndarray) -> tuple[float, float]:
     return (1 + memberships.mean()) / 2, memberships.mean() / 2
 
 
-class Trial(NamedTuple):
+class HeldOut(NamedTuple):
     """What each stage made of some held-out documents. The arrays are stages x documents."""
 
     memberships: np.ndarray
@@ -66,7 +66,7 @@ class Trial(NamedTuple):
         return gains.mean(), (gains.sum() - unseen - error) / n, self.read[ends].sum()
 
 
-def cheapest(trials: Sequence[Trial], tolerance: float, beta: float = 0) -> np.ndarray:
+def cheapest(trials: Sequence[HeldOut], tolerance: float, beta: float = 0) -> np.ndarray:
     """The thresholds that read least, among those that are accurate enough.
 
     Accurate enough is within ``tolerance`` of reading everything, by the cautious bound of every
