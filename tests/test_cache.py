@@ -67,6 +67,13 @@ def test_a_new_file_is_as_private_as_its_sources(tmp_path, given, closed):
     assert (tmp_path / "closed.csv").stat().st_mode == usual & ~closed
 
 
+def test_a_closed_folder_makes_its_files_private(tmp_path):
+    (tmp_path / "closed").mkdir(0o700)
+    (source := tmp_path / "closed/open.csv").touch(0o644)
+    write_whole(tmp_path / "outside.csv", b"new", [source])
+    assert (tmp_path / "outside.csv").stat().st_mode & 0o777 == 0o600
+
+
 def test_what_is_not_a_plain_file_is_not_replaced(tmp_path):
     os.mkfifo(tmp_path / "pipe.csv")
     with pytest.raises(PermissionError, match="pipe.csv"):

@@ -33,7 +33,7 @@ def write_whole(path: Path, content: bytes, made_from: Iterable[Path] = ()) -> N
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        partial.touch(_shared_mode(made_from))
+        partial.touch(_shared_mode(made_from, target))
         if target.exists():
             with contextlib.suppress(PermissionError, AttributeError):  # Windows has no groups
                 os.chown(partial, -1, target.stat().st_gid)
@@ -46,13 +46,16 @@ def write_whole(path: Path, content: bytes, made_from: Iterable[Path] = ()) -> N
         partial.unlink(missing_ok=True)
 
 
-def _shared_mode(sources: Iterable[Path]) -> int:
+def _shared_mode(sources: Iterable[Path], target: Path) -> int:
+    """A closed folder above a source counts too, unless it closes in the target as well."""
     mode = 0o666
-    for source in sources:
-        state = source.stat()
-        if not state.st_mode & stat.S_IROTH:  # its group may read on, if the new file will have it
-            in_our_group = state.st_mode & stat.S_IRGRP and state.st_gid == os.getegid()
-            mode &= 0o660 if in_our_group else 0o600
+    for source in (each.resolve() for each in sources):
+        folders = dict.fromkeys(set(source.parents) - set(target.parents), stat.S_IXOTH)
+        for place, needed in (folders | {source: stat.S_IROTH}).items():
+            state = place.stat()
+            if not state.st_mode & needed:  # its group may read on, if the new file will have it
+                in_our_group = state.st_mode >> 3 & needed and state.st_gid == os.getegid()
+                mode &= 0o660 if in_our_group else 0o600
     return mode
 
 

@@ -1,6 +1,7 @@
 """Where the study's trials and the notebooks run: on this machine, or on a Dask cluster."""
 
 import os
+import signal
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -29,18 +30,27 @@ def default_jobs() -> int:
 
 @contextmanager
 def processes(jobs: int | None = None) -> Iterator[Submit]:
-    """joblib's pool of processes. Leaving it drops whatever is unfinished."""
+    """joblib's pool of processes. Leaving it drops whatever has not begun."""
     # It replaces a worker whose memory has grown, as the corpus makes it, and loses nothing.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     pool = get_reusable_executor(jobs or default_jobs(), reuse=False, initializer=_end_with_parent)
+    futures: list[Future] = []
+
+    def submit(*task: Any) -> Future:
+        futures.append(future := pool.submit(*task))
+        return future
+
     try:
-        yield pool.submit
+        yield submit
     finally:
-        pool.shutdown(kill_workers=True)
+        for future in futures:  # the pool's own ``kill_workers`` fails if any are waiting
+            future.cancel()
+        pool.shutdown()
 
 
 def _end_with_parent() -> None:
     """A worker whose parent was killed would go on, and then wait for more."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
 
     def watch(first: int) -> None:
         while os.getppid() == first:

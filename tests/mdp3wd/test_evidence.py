@@ -47,5 +47,5 @@ def test_further_claims_take_the_named_step_and_the_added_work():
         "fewer_errors_than_one_step": (5, 4, 7),
         "scales_better": 0.25,
     }
-    with pytest.raises(ValueError, match="'title' or 'summary', got 'full'"):
+    with pytest.raises(ValueError, match="'title', 'summary'.; got 'full'"):
         evidence.further_claims(steps, growth, "full")

@@ -68,8 +68,9 @@ def test_the_site_cites_as_the_citation_file_does():
 def test_a_listing_leads_back_and_on(tmp_path):
     (tmp_path / "tests").mkdir()
     (tmp_path / "tests/t.py").write_text(
-        "from knnbook import KLS3C\nfrom knnbook.runner import errors\n"
-        "def _go(): return KLS3C\nclass Go: ...\ndef go(): return _go(), Go, errors.BuildError\n"
+        "from knnbook import KLS3C\nfrom knnbook.core import metrics\n"
+        "def _go(): return KLS3C\nclass Go: ...\ndef go(): return _go(), Go, "
+        "metrics.scores_of_runs\n"
     )
     assert definitions.used_by(tmp_path, Definition("tests/t.py", "_go")) == [
         ("knnbook/estimators/kls3c/clusterer.py", "KLS3C")
@@ -81,7 +82,7 @@ def test_a_listing_leads_back_and_on(tmp_path):
         ("to-code-1", "A · Method › One"),
         ("to-code-3", "A · Method › Two"),
     ]
-    assert "id='to-code-3'" in made["a/method.md"] and "code/knnbook/runner/errors.md" in made
+    assert "id='to-code-3'" in made["a/method.md"] and "code/knnbook/core/metrics.md" in made
     assert len(set(re.findall(r"^\(.*\)=$", made["code/tests/t.md"], re.MULTILINE))) == 3
     with pytest.raises(BuildError, match="links to gone"):
         listings.link({"a.md": "[it](code:tests/t.py::gone)"}, tmp_path, {})

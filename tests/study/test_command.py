@@ -2,9 +2,11 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -115,11 +117,11 @@ def test_without_the_data_a_new_rule_is_applied_and_a_new_value_is_an_error(stud
 
 
 def test_a_trial_that_differs_is_reported_and_stops_only_a_strict_build(studied, package):
-    function = package / "wards/pages.py"
-    function.write_text(function.read_text().replace("drawn.mean()", "drawn.mean() + 3"))
+    function, shift = package / "wards/pages.py", "3 * (ward == 'young' and size == 5)"  # defaults
+    function.write_text(function.read_text().replace("drawn.mean()", f"drawn.mean() + {shift}"))
     lenient = studied.command("build")
     assert lenient.returncode == 0 and "differ from the recorded study" in lenient.stdout
-    assert "and 0 agreed" in Path("_build/html/index.html").read_text(encoding="utf-8")
+    assert "and 1 agreed" in Path("_build/html/index.html").read_text(encoding="utf-8")
     strict = studied.command("build", KNNBOOK_STRICT="1")
     assert strict.returncode and "c is recorded as" in strict.stderr
 
@@ -165,6 +167,23 @@ def test_a_claim_whose_page_has_no_function_is_told_what_it_needs(book):
     book.write("data/claims/new.yml", CLAIMS)
     assert "fig01, so src/knnbook/new/pages.py needs" in book.knnbook("study", "new").output
     assert "Choose from: aaknn, new." in book.knnbook("study", "old").output
+
+
+def test_a_build_does_not_run_a_study_that_is_missing(wards):
+    assert "Run the study: `knnbook study wards`." in wards.command("run", "wards/open").stderr
+    assert measured() == []
+
+
+def test_ctrl_c_stops_a_study_without_a_traceback(wards):
+    command = [Path(sys.executable).with_name("knnbook"), "study", "--jobs", "1"]
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    options = {"env": os.environ | {"PAUSE": "0.3"}, "preexec_fn": heed, "process_group": 0}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options) as study:
+        while study.poll() is None and len(measured()) < 2:
+            time.sleep(0.05)
+        os.killpg(study.pid, signal.SIGINT)
+        printed = study.communicate(timeout=60)[1]
+    assert "Aborted!" in printed and "Traceback" not in printed and len(measured()) < 20
 
 
 def test_a_seed_with_no_record_is_measured_and_leaves_the_record_alone(studied):

@@ -1,10 +1,10 @@
 """What a run tells the terminal and the site. It travels in the metadata of the outputs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from IPython.display import display
-from nbformat import NotebookNode
 
 from knnbook.report import markup
 
@@ -29,14 +29,14 @@ class Facts:
     notices: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, *executed: NotebookNode) -> "Facts":
-        cells = (cell for notebook in executed for cell in notebook.cells)
+    def of(cls, *executed: Mapping) -> "Facts":
+        cells = (cell for notebook in executed for cell in notebook["cells"])
         each = [cls.of_output(output) for cell in cells for output in cell.get("outputs", [])]
         names = (one.name for one in fields(cls))
         return cls(**{n: [entry for facts in each for entry in getattr(facts, n)] for n in names})
 
     @classmethod
-    def of_output(cls, output: NotebookNode) -> "Facts":
+    def of_output(cls, output: Mapping) -> "Facts":
         return cls(**output.get("metadata", {}).get("knnbook", {}))
 
 

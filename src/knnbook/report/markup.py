@@ -58,6 +58,10 @@ def table(frame: pd.DataFrame, digits: int, best: pd.DataFrame | None) -> str:
     return f'<div class="knn-table {PLAIN}">{body}</div>'
 
 
+def as_text(frame: pd.DataFrame, digits: int) -> str:
+    return frame.map(_cell, digits=digits).to_string(line_width=TERMINAL_WIDTH)
+
+
 def _heading(value: object) -> str | None:
     """The method under study is marked, and the site keeps its column in view."""
     studied = style.METHODS.get(str(value)) in (style.RED, style.BLUE)

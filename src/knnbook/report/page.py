@@ -60,7 +60,7 @@ class Page:
 
         One that names a reader's rival is printed in the terminal too.
         """
-        text = frame.round(digits).to_string(line_width=markup.TERMINAL_WIDTH)
+        text = markup.as_text(frame, digits)
         rivals = [f"{caption}\n{text}"] if style.YOURS in text else []
         emit(markup.table(frame, digits, best), Facts(rivals=rivals))
         self.caption(caption, data)

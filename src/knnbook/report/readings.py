@@ -10,7 +10,8 @@ import pandas as pd
 
 from knnbook import workers
 from knnbook.core.choices import Reading, in_use
-from knnbook.paths import root
+from knnbook.errors import BuildError
+from knnbook.paths import root, switch
 from knnbook.report import checks, markup, verdict_tables
 from knnbook.report.facts import Facts, emit, notice
 from knnbook.report.page import Page
@@ -27,19 +28,19 @@ NOT_USED = "not used"
 def open_study(page: Page, seed: int) -> tuple[Study, Check]:
     """The recorded study under today's rules, and how a sample of it fares when run again.
 
-    A seed that has no record is measured now, which takes minutes.
+    Outside a build, a seed that has no record is measured now, which takes minutes.
     """
     if (recorded := record.read(page.paper, seed)) is None:
+        if switch("FOR_BOOK"):
+            raise BuildError(
+                f"{page.paper} has no recorded study. {record.remedy(page.paper, seed)}"
+            )
         with workers.processes() as submit:
             return running.run(page.paper, seed, submit).study(), Check()
     study = recorded.study()
-    if recorded.cut_short:
-        notice(
-            "The rules have changed since the study was recorded, and these verdicts follow the "
-            "new ones. To let it search for other readings under them, run "
-            f"`knnbook study {page.paper}`."
-        )
-    return study, check(page.paper, study)
+    if caveat := recorded.caveat():
+        notice(f"{caveat} {record.remedy(page.paper, seed)}")
+    return study, check(recorded, study)
 
 
 def show_verdicts(page: Page, study: Study, checked: Check) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from knnbook.report.markup import TERMINAL_WIDTH
-from knnbook.runner.notebooks import shown
 from knnbook.runner.runs import Run
 from knnbook.study.rules import VERDICTS
 
@@ -50,7 +49,7 @@ def _about_readers_parts(runs: Sequence[Run], grid: Sequence[str]) -> list[str]:
 
 
 def _label(run: Run, grid: Sequence[str]) -> str:
-    values = (f", {n} = {shown(run.parameters[n])}" for n in grid if n in run.parameters)
+    values = (f", {n} = {run.parameters[n]}" for n in grid if n in run.parameters)
     return _wrapped(f"{run.page}{''.join(values)}:")
 
 
@@ -95,7 +94,7 @@ def _by_setting(runs: Sequence[Run], grid: Sequence[str]) -> list[str]:
     """For each notebook, a row for each setting and a column for each claim."""
     tables: dict[str, dict[tuple[str, ...], dict[str, str]]] = {}
     for run in runs:
-        setting = tuple(str(run.parameters.get(name, "")) for name in grid)
+        setting = tuple(run.setting(grid).values())
         rows = {f"{run.page}. {scope}:": _verdicts(claims) for scope, claims in judged(run).items()}
         rows |= {f"{run.page}:": {"advice": text} for text in _gist(run)}
         for heading, row in rows.items():

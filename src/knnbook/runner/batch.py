@@ -57,8 +57,9 @@ def run_all(
         _kernels(jobs, scheduler) as start,
         tqdm(desc="notebooks", total=len(stale), unit="run", disable=not stale) as progress,
     ):
-        for group in _groups(stale):
-            started = {start(_job(run, here=not scheduler)): run for run in group}
+        for group in filter(None, _groups(stale)):
+            cores = 1 if scheduler else max((jobs or workers.default_jobs()) // len(group), 1)
+            started = {start(_job(run, cores, here=not scheduler)): run for run in group}
             for future in as_completed(started):
                 run, error = started[future], future.exception()
                 result = Execution(None, str(error)) if error else future.result()
@@ -132,7 +133,8 @@ def _groups(runs: Sequence[Run]) -> list[list[Run]]:
     return [turns, *([run] for run in runs if run.timed)]
 
 
-def _job(run: Run, *, here: bool) -> Job:
+def _job(run: Run, cores: int, *, here: bool) -> Job:
+    """``cores`` is its share, for any workers that it starts."""
     variables: dict[str, str] = {}
     if here:  # the data is gathered, so no page need try again
         variables |= {"KNNBOOK_OFFLINE": "1", "KNNBOOK_ROOT": str(run.root)}
@@ -141,5 +143,5 @@ def _job(run: Run, *, here: bool) -> Job:
     if run.for_book:
         variables |= {"KNNBOOK_FOR_BOOK": "1", "TQDM_DISABLE": "1"}
     if not (run.timed or "path" in run.parameters):  # a reader's own file is one large job
-        variables |= ONE_THREAD
+        variables |= ONE_THREAD | {"LOKY_MAX_CPU_COUNT": str(cores)}
     return Job(run.notebook, run.parameters, variables, watched=not run.for_book)

@@ -14,7 +14,7 @@ from knnbook.cache import write_whole
 from knnbook.datasets.registry import SOURCES
 from knnbook.datasets.tables import is_path
 from knnbook.errors import BuildError
-from knnbook.paths import switch
+from knnbook.paths import PACKAGE, switch
 from knnbook.report.facts import Facts
 from knnbook.runner.contents import select
 from knnbook.runner.notebooks import code_of, defaults, on_its_example, read
@@ -73,6 +73,10 @@ class Run:
         """Of all its parameters."""
         return defaults(self.source, self.notebook) | self.parameters
 
+    def setting(self, grid: Sequence[str]) -> dict[str, str]:
+        """Its value for each name of a grid, as text."""
+        return {name: str(self.parameters.get(name, "")) for name in grid}
+
     def files(self, *parameters: str) -> list[Path]:
         """The reader's files and folders that these parameters name, if they are there."""
         names: list[str] = []
@@ -88,6 +92,7 @@ class Run:
         """A hash of all that the result depends on. A run is stale once this has changed."""
         studied = f"knnbook.{self.folder}.pages"  # which a study finds by its name
         modules = keys.imported_by(code_of(self.notebook, self.name), studied)
+        modules |= {script.name: script for script in PACKAGE.glob("report/*.js")}
         code = [_cells(self.notebook), keys.hashes(modules), keys.versions()]
         lacking = [name for name in unavailable if self.folder in SOURCES[name].used_by]
         data = [keys.hashes(self._data()), lacking, bool(lacking) and switch("STRICT")]

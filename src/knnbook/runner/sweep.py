@@ -69,8 +69,7 @@ def gather(runs: Sequence[Run], names: Sequence[str]) -> pd.DataFrame:
     for run in runs:
         for csv in run.facts.tables[:1]:
             table = from_csv(csv).rename(columns={name: f"{name}_in_table" for name in names})
-            labels = {"notebook": run.page}
-            labels |= {name: str(run.parameters.get(name, "")) for name in names}
+            labels = {"notebook": run.page} | run.setting(names)
             tables.append(table.assign(**labels)[[*labels, *table]])
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
@@ -79,9 +78,8 @@ def verdicts(runs: Sequence[Run], names: Sequence[str]) -> pd.DataFrame:
     """Each run's verdicts beside its grid values. Those of a study of readings are the book's."""
     rows = []
     for run in runs:
-        settings = {name: str(run.parameters.get(name, "")) for name in names}
         for row in run.facts.results + run.facts.findings:
-            rows.append({field: row[field] for field in ("id", "verdict", "reproduced")} | settings)
+            rows.append({f: row[f] for f in ("id", "verdict", "reproduced")} | run.setting(names))
     return pd.DataFrame(rows)
 
 

@@ -8,12 +8,11 @@ from knnbook.core.streams import stream
 from knnbook.datasets.registry import DataUnavailable
 from knnbook.paths import switch
 from knnbook.study import evidence
-from knnbook.study.claims import studied_claims
+from knnbook.study.record import Record
 from knnbook.study.rules import Outcome
-from knnbook.study.search import FEWEST_TRIALS, Study
+from knnbook.study.search import Study
 from knnbook.study.trials import Trial
 
-SAMPLE = 2  # trials of each page
 # Another processor rounds in another way, which may tip one answer in a few hundred.
 RELATIVE, ABSOLUTE = 0.01, 0.1
 
@@ -30,24 +29,31 @@ class Check:
         return self.repeated - len(self.differing)
 
 
-def check(paper: str, study: Study) -> Check:
-    """Pages often share a measurement, so each is asked for the trials at the same places."""
-    found, claims = Check(), studied_claims(paper)
-    places = np.random.default_rng(stream(study.seed, "check")).permutation(FEWEST_TRIALS)
-    for page, trials in study.trials.items():
-        found.recorded += len(trials) + len(study.second_looks[page].made())
+def check(record: Record, study: Study) -> Check:
+    paper, found = record.paper, Check(len(record.trials))
+    for page in study.trials:
         if page not in evidence.functions_of(paper):
             continue
         try:
-            for trial in (trials[place] for place in places[places < len(trials)][:SAMPLE]):
+            for trial in _sample(study, page):
                 fresh = evidence.measure(paper, page, trial.parameters, afresh=True)
-                found.differing += _differences(trial, evidence.judge(claims[page], fresh))[:1]
+                found.differing += _differences(trial, evidence.judge(record.claims[page], fresh))[
+                    :1
+                ]
                 found.repeated += 1
         except DataUnavailable as error:
             if switch("STRICT"):
                 raise
             found.skipped[page] = error.name
     return found
+
+
+def _sample(study: Study, page: str) -> list[Trial]:
+    """The trial that is nearest to the default reading, and one that the seed draws."""
+    defaults = {choice.parameter: choice.default for choice in study.choices}.items()
+    nearest, *others = sorted(study.trials[page], key=lambda t: len(t.reading.items() - defaults))
+    drawn = np.random.default_rng(stream(study.seed, "check", page)).permutation(len(others))
+    return [nearest, *(others[place] for place in drawn[:1])]
 
 
 def _differences(trial: Trial, fresh: dict[str, Outcome]) -> list[str]:

@@ -66,7 +66,7 @@ def _evidence(paper: str, seed: int) -> "Record":
             trials |= parse(text)
         return Record(paper, seed, trials, head["together"])
     except (ValueError, KeyError, TypeError) as error:
-        raise BuildError(f"{path} is damaged. {_remedy(paper, seed)}") from error
+        raise BuildError(f"{path} is damaged. {remedy(paper, seed)}") from error
 
 
 def _verdicts(paper: str, seed: int, tables: Sequence[Path]) -> "Record":
@@ -80,7 +80,7 @@ def _verdicts(paper: str, seed: int, tables: Sequence[Path]) -> "Record":
     return _Version1(paper, seed, trials, None)
 
 
-def _remedy(paper: str, seed: int) -> str:
+def remedy(paper: str, seed: int) -> str:
     return f"Run the study: `knnbook study {paper}{f' --seed {seed}' if seed else ''}`."
 
 
@@ -102,17 +102,17 @@ class Record:
         for recorded, parameters in self.trials:  # as many rounds as there are
             if recorded == item:
                 return Plan(list(json.loads(parameters)), len(self.trials))
-        raise BuildError(f"The recorded study lacks {item}. {_remedy(self.paper, self.seed)}")
+        raise BuildError(f"The recorded study lacks {item}. {remedy(self.paper, self.seed)}")
 
     def outcomes(self, page: str, parameters: Sequence[Reading]) -> list[dict[str, Outcome]]:
         claims, outcomes = self.claims[page], []
         for given in map(key, parameters):
             found = self.trials.get((page, given), {})
             if lacking := claims.keys() - found.keys():
+                what = f"the evidence for {min(lacking)!r}" if found else f"a trial of {page}"
                 raise BuildError(
-                    f"The recorded study lacks a trial of {page} that {min(lacking)!r} needs, as "
-                    "it may after a change to the choices, claims or rules. "
-                    f"{_remedy(self.paper, self.seed)} The trial is {given}."
+                    f"The recorded study lacks {what}, as it may after a change to the choices, "
+                    f"claims or rules. {remedy(self.paper, self.seed)} The trial is {given}."
                 )
             outcomes.append(self._judged(claims, found))
         return outcomes
@@ -123,12 +123,21 @@ class Record:
             self.cut_short = True
         return recorded
 
+    def caveat(self) -> str:
+        """What a reader should know about the verdicts of the ``study``, if anything."""
+        if not self.cut_short:
+            return ""
+        return (
+            "These verdicts follow changed rules, under which the search would have gone further."
+        )
+
     def _judged(self, claims: Mapping[str, Claim], found: Evidence) -> dict[str, Outcome]:
         return evidence.judge(claims, found)
 
 
 class _Version1(Record):
-    """It holds verdicts in place of evidence, so a changed rule does not reach it."""
+    def caveat(self) -> str:
+        return "An earlier release recorded these verdicts. A changed rule does not reach them."
 
     def _judged(self, claims: Mapping[str, Claim], found: Evidence) -> dict[str, Outcome]:
         return {name: found[name] for name in claims}

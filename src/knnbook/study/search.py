@@ -11,6 +11,7 @@ import numpy as np
 
 from knnbook.core.choices import Choice, Reading
 from knnbook.core.streams import stream
+from knnbook.errors import BuildError
 from knnbook.study import rules
 from knnbook.study.confirming import SecondLooks
 from knnbook.study.rules import NOT_REPLICATED, PARTLY, REPLICATED, Outcome
@@ -96,6 +97,10 @@ class Study:
         together: Reading | None = None,
     ) -> None:
         self.choices, self.plans, self.source, self.seed = choices, plans, source, seed
+        declared = {choice.parameter for choice in choices} | {"seed"}
+        for page, plan in plans.items():
+            if unknown := set(plan.parameters) - declared:
+                raise BuildError(f"{page} takes {min(unknown)!r}, which data/readings/ lacks.")
         self.sample = balanced_sample(choices)
         self.second_looks = {page: SecondLooks(partial(self._again, page)) for page in plans}
         self.trials = self._each_page(lambda page: self._run(page, self._round(page, 0)))

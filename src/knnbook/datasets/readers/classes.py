@@ -15,6 +15,10 @@ from knnbook.datasets.readers.telling import quoted
 FEWEST_LABELLED = 10  # two for each fold
 MOST_CLASSES = 500  # a column with more is a measurement or a name
 RARE = 5  # a class with fewer rows is missing from some fold
+_IN_DATASETS = (
+    "Here the classes must be in a column named label, or else in the last. Only the your_data "
+    "pages have the options named above; for this page, edit the file."
+)
 
 
 def read_classified(path: Path) -> tuple[np.ndarray, np.ndarray, str]:
@@ -26,16 +30,13 @@ def read_classified(path: Path) -> tuple[np.ndarray, np.ndarray, str]:
         table.cells = table.cells[y != ""]
         X, columns = features(table, label)
     except InputError as error:
-        error.add_note(
-            f"That is {path.name}, in `datasets`. A file there needs its classes in a column named "
-            "label, or else in the last. The options named above belong to the your_data pages."
-        )
+        error.add_note(f"That is {path.name}, in `datasets`. {_IN_DATASETS}")
         raise
     account = f"{len(X):,} labelled rows, with their {y[X.index].nunique()} classes in “{label}”."
     if unused := list(columns["Column"][columns["Used as"] == "left out"]):
         account += f" Not used as features: {quoted(unused)}."
     encoded = encoder(X).set_params(numbers__standardscaler="passthrough").fit_transform(X)
-    return encoded, y[X.index].to_numpy(str), " ".join([account, *table.notes])
+    return encoded, y[X.index].to_numpy(str), " ".join([account, *table.notes, _IN_DATASETS])
 
 
 def labels(table: Table, label: object, categories: object = "") -> pd.Series:
