@@ -15,8 +15,8 @@ def summary(checks: Sequence[Check]) -> str:
     )
     outcome = f", and {agreed} agreed with the record" if repeated else ""
     text = (
-        f"The verdicts come from a recorded study of {recorded:,} trials, each one page measured "
-        f"under one reading. This build ran {repeated or 'none'} of them again{outcome}."
+        f"The verdicts come from a recorded study of {recorded:,} trials. A trial measures one "
+        f"page under one reading. This build ran {repeated or 'none'} of them again{outcome}."
     )
     return markup.paragraph(text, "check" if agreed == repeated else "notice")
 
