@@ -120,8 +120,9 @@ def study(
     from knnbook.datasets.registry import DataUnavailable
     from knnbook.runner import answers, batch
     from knnbook.study import record, running
+    from knnbook.study.claims import papers_of
 
-    known = sorted(path.stem for path in _book().glob("data/claims/*.yml"))
+    known = papers_of(_book())
     if root().name == "_book":
         raise BuildError("Run this in a clone, or in a folder that `knnbook build` wrote.")
     if unknown := set(papers) - set(known):

@@ -57,10 +57,13 @@ def _parse(text: str) -> list[Choice]:
     return list(choices.values())
 
 
+def defaults_of(choices: Sequence[Choice]) -> Reading:
+    return {choice.parameter: choice.default for choice in choices}
+
+
 def default_reading(paper: str) -> Reading:
     """Our default for each choice, unless the book that is being run declares another."""
-    choices = load_choices(paper, shipped_sources()) + load_choices(paper)
-    return {choice.parameter: choice.default for choice in choices}
+    return defaults_of(load_choices(paper, shipped_sources()) + load_choices(paper))
 
 
 def defaults_for(setup: Any, paper: str) -> Reading:
@@ -71,7 +74,7 @@ def defaults_for(setup: Any, paper: str) -> Reading:
 
 def in_use(choices: Sequence[Choice], reading: Reading) -> Reading:
     """Without the choices that do not matter, because their ``when`` is not met."""
-    values, used = {choice.parameter: choice.default for choice in choices} | reading, dict(reading)
+    values, used = defaults_of(choices) | reading, dict(reading)
     for choice in choices:
         if any(values.get(name) not in needed for name, needed in choice.when.items()):
             del values[choice.parameter]  # so a choice that needs this one goes too

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knnbook import workers
-from knnbook.core.choices import Reading, in_use
+from knnbook.core.choices import defaults_of, in_use
 from knnbook.errors import BuildError
 from knnbook.paths import root, switch
 from knnbook.report import checks, markup, verdict_tables
@@ -98,7 +98,7 @@ def show_together(page: Page, study: Study) -> None:
         f"On fresh seeds, **{len(held)} of the {len(study.findings)}** measured claims are "
         "confirmed under it."
     )
-    used = in_use(study.choices, _defaults(study) | study.together)
+    used = in_use(study.choices, defaults_of(study.choices) | study.together)
     values = [
         (c.question, c.parameter, used.get(c.parameter, NOT_USED), c.default) for c in study.choices
     ]
@@ -125,7 +125,11 @@ def show_picker(page: Page, study: Study) -> None:
         }
         for name, trials in study.trials.items()
     ]
-    presets = {"Any": {}, "Our defaults": _defaults(study), "Most claims together": study.together}
+    presets = {
+        "Any": {},
+        "Our defaults": defaults_of(study.choices),
+        "Most claims together": study.together,
+    }
     data = {
         "choices": [[c.parameter, c.question, list(c.values)] for c in study.choices],
         "presets": {title: in_use(study.choices, each) for title, each in presets.items()},
@@ -137,10 +141,6 @@ def show_picker(page: Page, study: Study) -> None:
         f'<div class="knn-picker {markup.PLAIN}" data-study="{escape(json.dumps(data))}"></div>'
         f"<script>{script}</script>"
     )
-
-
-def _defaults(study: Study) -> Reading:
-    return {choice.parameter: choice.default for choice in study.choices}
 
 
 def _notebook(paper: str, item: str) -> str:

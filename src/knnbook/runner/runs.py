@@ -18,6 +18,7 @@ from knnbook.paths import PACKAGE, switch
 from knnbook.report.facts import Facts
 from knnbook.runner.contents import select
 from knnbook.runner.notebooks import code_of, defaults, on_its_example, read
+from knnbook.study.claims import papers_of
 
 
 @dataclass(eq=False)
@@ -101,7 +102,7 @@ class Run:
     def _data(self) -> dict[str, Path]:
         """The book's data files, but for those that are named after another paper."""
         folder = self.root / "data"
-        others = {path.stem for path in folder.glob("claims/*.yml")} - {self.folder}
+        others = set(papers_of(self.root)) - {self.folder}
         files = {path.relative_to(folder): path for path in folder.glob("**/*") if path.is_file()}
         return {
             str(place): path

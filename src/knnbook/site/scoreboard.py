@@ -13,7 +13,7 @@ from knnbook.errors import BuildError
 from knnbook.report import markup, strips, verdict_tables
 from knnbook.report.facts import Facts
 from knnbook.site.layout import title
-from knnbook.study.claims import load_claims
+from knnbook.study.claims import load_claims, papers_of
 from knnbook.study.rules import REPLICATED, VERDICTS, number
 
 FIELDS = (
@@ -36,8 +36,7 @@ def collect(root: Path, executed: dict[str, NotebookNode]) -> list[Result]:
                     "If one is a copy, give it a name that _toc.yml does not match."
                 )
             found[result["id"]] = result | {"notebook": name, "name": title(notebook).split(":")[0]}
-    papers = sorted(path.stem for path in root.glob("data/claims/*.yml"))
-    ids = [f"{paper}-{claim}" for paper in papers for claim in load_claims(paper, root)]
+    ids = [f"{paper}-{claim}" for paper in papers_of(root) for claim in load_claims(paper, root)]
     if unjudged := [claim for claim in ids if claim not in found]:
         raise BuildError(f"No notebook judges {', '.join(unjudged)}. Check each claim's `item`.")
     studied = {finding["id"]: finding for finding in Facts.of(*executed.values()).findings}

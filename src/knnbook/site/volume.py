@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup, Tag
 
 from knnbook.errors import BuildError
 from knnbook.runner import contents
+from knnbook.study.claims import papers_of
 
 FRONT, BACK = ["index"], ["verdicts", "references"]
 OF_A_PAPER = ["report", "fig*", "table*"]
@@ -27,7 +28,7 @@ def bind(root: Path, site: Path) -> BeautifulSoup:
     volume = BeautifulSoup("", "html.parser")
     volume.extend([_article(site, name) for name in FRONT])
     captions = contents.captions(root)
-    for paper in sorted(path.stem for path in root.glob("data/claims/*.yml")):
+    for paper in papers_of(root):
         caption = escape(captions.get(paper, paper))
         volume.append(_parse(f'<h1 class="knn-part" id="{paper}">{caption}</h1>'))
         for pattern in OF_A_PAPER:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from knnbook.core.choices import defaults_of
 from knnbook.core.streams import stream
 from knnbook.datasets.registry import DataUnavailable
 from knnbook.paths import switch
@@ -50,7 +51,7 @@ def check(record: Record, study: Study) -> Check:
 
 def _sample(study: Study, page: str) -> list[Trial]:
     """The trial that is nearest to the default reading, and one that the seed draws."""
-    defaults = {choice.parameter: choice.default for choice in study.choices}.items()
+    defaults = defaults_of(study.choices).items()
     nearest, *others = sorted(study.trials[page], key=lambda t: len(t.reading.items() - defaults))
     drawn = np.random.default_rng(stream(study.seed, "check", page)).permutation(len(others))
     return [nearest, *(others[place] for place in drawn[:1])]

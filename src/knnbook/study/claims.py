@@ -153,6 +153,11 @@ def _incomplete(evidence: Any) -> bool:
     return values.size == 0 or bool(pd.isna(values).any())
 
 
+def papers_of(book: Path) -> list[str]:
+    """The folders that have claims."""
+    return sorted(path.stem for path in book.glob("data/claims/*.yml"))
+
+
 def load_claims(paper: str, book: Path | None = None) -> dict[str, Claim]:
     """A paper's claims by id. Our own pages have none."""
     path = (book or root()) / "data" / "claims" / f"{paper}.yml"
